@@ -1,0 +1,60 @@
+export type FailureCause =
+  | 'missing' // the program is not installed
+  | 'config' // a setting is wrong or absent
+  | 'refused' // Parley or the user would not let the agent start
+  | 'sign-in'
+  | 'cloud-credentials'
+  | 'rate-limit'
+  | 'outdated'
+  | 'crash'
+  | 'timeout'
+  | 'session-lost'
+  | 'other';
+
+/** A button offered beside a failure. */
+export type Remedy =
+  | 'retry'
+  | 'showLog'
+  | 'install'
+  | 'signIn'
+  | 'setUpVertex'
+  | 'cloudLogin'
+  | 'openSettings'
+  | 'trustWorkspace'
+  | 'selectAgent'
+  | 'selectModel'
+  | 'newSession'
+  | 'rescue';
+
+/** What happened and what to do about it. Every field is plain text. */
+export interface Failure {
+  cause: FailureCause;
+  title: string;
+  advice?: string;
+  /** The program's own words, such as the tail of its stderr. */
+  detail?: string;
+  remedies: Remedy[];
+}
+
+export class FailureError extends Error {
+  readonly failure: Failure;
+
+  constructor(failure: Failure) {
+    super(describeFailure(failure));
+    this.failure = failure;
+  }
+}
+
+export function describeFailure({ title, advice, detail }: Failure): string {
+  return [title, advice, detail].filter(Boolean).join('\n');
+}
+
+export function messageOf(error: unknown): string {
+  if (error instanceof Error) return error.message;
+  return typeof error === 'string' ? error : JSON.stringify(error);
+}
+
+export function failureOf(error: unknown): Failure {
+  if (error instanceof FailureError) return error.failure;
+  return { cause: 'other', title: messageOf(error), remedies: ['retry', 'showLog'] };
+}
