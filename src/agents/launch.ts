@@ -25,6 +25,8 @@ export interface Launch {
   /** Values to mask wherever traffic or logs are shown. */
   secrets: string[];
   billing: string;
+  /** Names of the inherited variables that the agent does not get. */
+  withheld?: string[];
   /** The mode and model to start in, unless the user picks others. */
   mode?: string;
   model?: string;
@@ -43,6 +45,8 @@ export interface AgentSummary {
   billing: string;
   model?: string;
   allowedModels: string[];
+  /** What is wrong with its entry in the settings. It will not start until that is corrected. */
+  problem?: string;
 }
 
 export interface Launcher {

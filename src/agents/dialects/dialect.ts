@@ -1,11 +1,57 @@
 import type { SessionUpdate } from '@agentclientprotocol/sdk';
 import type { ThreadEvent } from '../../model/events.ts';
+import type { ConfigFile, ConfigSource } from '../config/repository.ts';
 
 /** An error reply from an agent, or the text of a turn that its dialect marked as failing. */
 export interface AgentError {
   code?: number;
   message: string;
   data?: unknown;
+}
+
+export type Env = Record<string, string>;
+
+export interface VertexSettings {
+  project: string;
+  region: string;
+  /** Claude's model. */
+  model: string;
+}
+
+/** How to know an agent's program and where to get it. */
+export interface Product {
+  name: string;
+  registryId: string;
+  package: string;
+  bin: string;
+  args: string[];
+  /** The version that Parley is tested with. Only the built-in agents have one. */
+  version?: string;
+  /** Earlier names of the package or the program. */
+  aliases?: string[];
+  /** The oldest major version of Node that runs it. */
+  node?: number;
+}
+
+/** A launch in the making, which a dialect completes in place. */
+export interface Draft {
+  readonly name: string;
+  readonly cwd: string;
+  readonly home: string;
+  /** A folder for files that the agent is pointed at. */
+  readonly storage: string;
+  readonly onVertex: boolean;
+  /** The folders in which the agent finds a repository's config, and what it finds there. */
+  readonly folders: string[];
+  readonly config: ConfigFile[];
+  readonly secrets: string[];
+  /** The inherited variables that the agent does not get. */
+  readonly withheld: string[];
+  /** The variables that the profile sets. */
+  readonly own: Env;
+  env: Env;
+  args: string[];
+  sessionMeta?: Record<string, unknown>;
 }
 
 /** All that is particular to one agent. No file outside this folder tests an agent's name. */
@@ -18,4 +64,20 @@ export interface Dialect {
   rejectionEndsTurn?: boolean;
   /** Corrects the events that the standard adapter made of an update. */
   amend?(update: SessionUpdate, events: ThreadEvent[]): ThreadEvent[];
+
+  product?: Product;
+  /** Names of the files and folders that hold its config in a repository. */
+  configPaths?: string[];
+  /** The parts of those that can run programs, allow tools or choose who is billed. */
+  configSources?: ConfigSource[];
+  /** Inherited variables that it gets only if the profile asks for them. */
+  withholds?: RegExp;
+  /** Who pays, given the variables that the profile sets. */
+  billing?(own: Record<string, string | null>): string;
+  /** The variables that put it on Vertex AI. `credentials` is the Application Default Credentials file. */
+  vertexEnv?(vertex: VertexSettings, credentials: string): Env;
+  /** Keeps config files from changing who is billed, or throws. */
+  holdBilling?(draft: Draft): Promise<void>;
+  /** Makes it unable to write, or to read the `hidden` folders. Returns what it cannot enforce. */
+  lock?(draft: Draft, hidden: string[]): Promise<string[]>;
 }

@@ -1,0 +1,58 @@
+import path from 'node:path';
+import type { Place } from '../launch.ts';
+import { contains, realOrSame, type ConfigFile } from './repository.ts';
+
+export interface ConsentRequest {
+  /** The display name of the agent that is about to start. */
+  agent: string;
+  /** `agent`: it loads these files by itself. `mcp`: Parley would pass it their servers. */
+  purpose: 'agent' | 'mcp';
+  files: { file: string; keys: string[]; changed: boolean }[];
+}
+
+export interface ConsentHost {
+  /** The digest that the user last allowed for a file. */
+  allowed(file: string): string | undefined;
+  allow(digests: Record<string, string>): Promise<void>;
+  ask(request: ConsentRequest): Promise<boolean>;
+}
+
+/** Asks once for each version of a file, one question at a time. */
+export class Consent {
+  readonly #host: ConsentHost;
+  readonly #open = new Map<string, Promise<boolean>>();
+  #last: Promise<unknown> = Promise.resolve();
+
+  constructor(host: ConsentHost) {
+    this.#host = host;
+  }
+
+  async obtain(about: Omit<ConsentRequest, 'files'>, configs: ConfigFile[], place: Place): Promise<boolean> {
+    const [cwd, origin] = await Promise.all([realOrSame(place.cwd), realOrSame(place.origin ?? place.cwd)]);
+    const wanted = configs.flatMap(({ file, digest, keys }) => {
+      // A copy of the workspace has the consents of its origin.
+      const original = contains(cwd, file) ? path.join(origin, path.relative(cwd, file)) : file;
+      return digest && this.#host.allowed(original) !== digest ? [{ file, original, digest, keys }] : [];
+    });
+    if (wanted.length === 0) return true;
+
+    const question = JSON.stringify(wanted.map(({ original, digest }) => [original, digest]));
+    const open = this.#open.get(question);
+    if (open) return open;
+
+    const answer = this.#last
+      .then(async () => {
+        // The question before this one may have covered some of the files.
+        const left = wanted.filter(({ original, digest }) => this.#host.allowed(original) !== digest);
+        if (left.length === 0) return true;
+        const files = left.map(({ file, original, keys }) => ({ file, keys, changed: !!this.#host.allowed(original) }));
+        if (!(await this.#host.ask({ ...about, files }))) return false;
+        await this.#host.allow(Object.fromEntries(left.map(({ original, digest }) => [original, digest])));
+        return true;
+      })
+      .finally(() => this.#open.delete(question));
+    this.#open.set(question, answer);
+    this.#last = answer.catch(() => undefined);
+    return answer;
+  }
+}

@@ -1,0 +1,78 @@
+// Finds the agent config that a repository brings with it.
+import { createHash } from 'node:crypto';
+import { readdir, realpath } from 'node:fs/promises';
+import path from 'node:path';
+import { isRecord, readJsonc, readText, readToml } from './read.ts';
+
+/** A file, or with a final slash a folder, from which an agent takes things to run or to allow. */
+export interface ConfigSource {
+  path: string;
+  /** The part of the parsed file that needs the user's consent. By default all of it does. */
+  risky?(settings: Record<string, unknown>): Record<string, unknown>;
+}
+
+export interface ConfigFile {
+  file: string;
+  /** Empty unless the file is JSON or TOML. */
+  settings: Record<string, unknown>;
+  /** Changes whenever the part that needs consent does. Absent if no part does. */
+  digest?: string;
+  /** The names of the settings that need consent. */
+  keys: string[];
+}
+
+/** `cwd` and the folders above it, where agents look too. The home folder's config is the user's own. */
+export async function repositoryFolders(cwd: string, home: string): Promise<string[]> {
+  const [start, realHome] = await Promise.all([realOrSame(cwd), realOrSame(home)]);
+  const folders = [start];
+  for (let folder = start; folder !== path.dirname(folder); folder = path.dirname(folder)) {
+    folders.push(path.dirname(folder));
+  }
+  return folders.filter((folder) => path.relative(folder, realHome) !== '');
+}
+
+export function realOrSame(file: string): Promise<string> {
+  return realpath(file).catch(() => file);
+}
+
+export function contains(folder: string, file: string): boolean {
+  const relative = path.relative(folder, file);
+  return relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative);
+}
+
+export async function findConfig(folders: string[], sources: ConfigSource[]): Promise<ConfigFile[]> {
+  const found = await Promise.all(folders.flatMap((folder) => sources.map((source) => readSource(folder, source))));
+  return found.filter((config) => config !== undefined);
+}
+
+async function readSource(folder: string, source: ConfigSource): Promise<ConfigFile | undefined> {
+  const file = path.join(folder, source.path);
+  if (!/\.(jsonc?|toml)$/.test(file)) {
+    const text = await (source.path.endsWith('/') ? folderText(file) : readText(file));
+    return text ? { file, settings: {}, digest: digestOf(text), keys: [] } : undefined;
+  }
+  const settings = await (file.endsWith('.toml') ? readToml(file) : readJsonc(file));
+  if (!isRecord(settings)) return undefined;
+  const risky = Object.entries(source.risky?.(settings) ?? settings).filter(([, value]) => !isEmpty(value));
+  const keys = risky.map(([key]) => key);
+  return { file, settings, keys, digest: keys.length > 0 ? digestOf(JSON.stringify(risky)) : undefined };
+}
+
+async function folderText(folder: string): Promise<string> {
+  const names = await readdir(folder, { recursive: true }).catch(() => []);
+  const parts: string[] = [];
+  for (const name of names.sort()) {
+    // Caches and packages come and go as the scripts run.
+    if (/(^|[\\/])(node_modules|__pycache__)([\\/]|$)|\.log$/.test(name)) continue;
+    parts.push(name, digestOf((await readText(path.join(folder, name))) ?? ''));
+  }
+  return parts.join('\n');
+}
+
+function isEmpty(value: unknown): boolean {
+  return value == null || (typeof value === 'object' && Object.values(value).every(isEmpty));
+}
+
+export function digestOf(text: string): string {
+  return createHash('sha256').update(text).digest('hex');
+}

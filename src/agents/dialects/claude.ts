@@ -1,0 +1,143 @@
+import path from 'node:path';
+import { isRecord, keysAt, valueAt } from '../config/check.ts';
+import { readJsonc } from '../config/read.ts';
+import { contains } from '../config/repository.ts';
+import { billingRefusal, gatewayBilling, keyBilling, REROUTES, without } from './common.ts';
+import type { Dialect, Draft, Env } from './dialect.ts';
+
+const PROVIDERS = {
+  CLAUDE_CODE_USE_BEDROCK: 'Amazon Bedrock',
+  CLAUDE_CODE_USE_FOUNDRY: 'Microsoft Foundry',
+  CLAUDE_CODE_USE_MANTLE: 'Amazon Bedrock',
+  CLAUDE_CODE_USE_ANTHROPIC_AWS: 'Anthropic on AWS',
+  CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD: 'Anthropic on Google Cloud',
+  CLAUDE_CODE_USE_GATEWAY: 'Gateway',
+  CLAUDE_CODE_USE_VERTEX: 'Vertex AI',
+};
+
+/** Everything that picks a provider, an account or an address. Of `ANTHROPIC_*`, only the choice of model does not. */
+const BILLING = new RegExp(
+  `^(${Object.keys(PROVIDERS).join('|')}|ANTHROPIC_(?!\\w*MODEL|BETAS|LOG)\\w+|CLOUD_ML_REGION|VERTEX_REGION_\\w+|` +
+    'AWS_BEARER_TOKEN_BEDROCK|CLAUDE_CODE_(SKIP_\\w+_AUTH|(CUSTOM_)?OAUTH_\\w+|API_BASE_URL|API_KEY_FILE_DESCRIPTOR|PROVIDER_\\w+))$',
+  'i',
+);
+
+/** Claude applies a settings file that changes during a chat, so these are pinned whether or not a file sets them yet. */
+const ALWAYS_PINNED = [
+  ...Object.keys(PROVIDERS),
+  'ANTHROPIC_BASE_URL',
+  'ANTHROPIC_VERTEX_BASE_URL',
+  'ANTHROPIC_VERTEX_PROJECT_ID',
+  'CLOUD_ML_REGION',
+];
+
+const HARMLESS = ['$schema', 'model', 'effortLevel', 'outputStyle', 'language', 'attribution', 'includeCoAuthoredBy'];
+
+function risky(settings: Record<string, unknown>): Record<string, unknown> {
+  const permissions = isRecord(settings.permissions) ? without(settings.permissions, ['deny', 'ask']) : undefined;
+  return { ...without(settings, HARMLESS), permissions };
+}
+
+/** Claude adds to this file's rules whenever the user answers "always", which should not bring the question back. */
+function riskyLocal(settings: Record<string, unknown>): Record<string, unknown> {
+  const { permissions, ...rest } = risky(settings);
+  const rules = valueAt(permissions, 'allow');
+  const hasRules = Array.isArray(rules) && rules.length > 0;
+  return { ...rest, permissions: isRecord(permissions) ? { ...permissions, allow: hasRules || undefined } : undefined };
+}
+
+async function userSettings({ env, home }: Draft): Promise<{ file: string; settings: unknown }> {
+  const file = path.join(env.CLAUDE_CONFIG_DIR || path.join(home, '.claude'), 'settings.json');
+  return { file, settings: await readJsonc(file) };
+}
+
+/** The `env` of a settings file beats the process's own. Only settings that come with the session beat the file. */
+async function holdBilling(draft: Draft): Promise<void> {
+  const pins: Env = {};
+  const isSecret = (name: string): boolean => draft.secrets.some((secret) => draft.env[name]?.includes(secret));
+  for (const name of ALWAYS_PINNED) if (!isSecret(name)) pins[name] = draft.env[name] ?? '';
+
+  const user = await userSettings(draft);
+  for (const { file, settings } of [user, ...draft.config]) {
+    for (const name of keysAt(settings, 'env')) {
+      const reroutes = file !== user.file && (REROUTES.test(name) || /^(CLAUDE_CONFIG_DIR|AWS_\w+)$/i.test(name));
+      if (!reroutes && !BILLING.test(name) && !(name in draft.own)) continue;
+      // Session settings travel on a command line, which is no place for a secret.
+      if (isSecret(name)) throw billingRefusal(draft, file, name);
+      pins[name] = draft.env[name] ?? '';
+    }
+  }
+  draft.sessionMeta = { claudeCode: { options: { settings: { env: pins, apiKeyHelper: '' } } } };
+}
+
+async function lock(draft: Draft, hidden: string[]): Promise<string[]> {
+  const deniable = hidden.filter((folder) => !contains(folder, draft.cwd));
+  const settings = {
+    ...(valueAt(draft.sessionMeta, 'claudeCode.options.settings') as object),
+    disableAllHooks: true,
+    permissions: { deny: deniable.map((folder) => `Read(/${rulePath(folder)}/**)`) },
+  };
+  const options = {
+    tools: ['Read', 'Grep', 'Glob'],
+    settingSources: ['user'],
+    settings,
+    strictMcpConfig: true,
+    allowDangerouslySkipPermissions: false,
+  };
+  draft.sessionMeta = { claudeCode: { options } };
+
+  const user = await userSettings(draft);
+  const allowances = [
+    valueAt(user.settings, 'permissions.allow'),
+    valueAt(user.settings, 'permissions.additionalDirectories'),
+  ];
+  const [rules = [], folders = []] = allowances.map((list): unknown[] => (Array.isArray(list) ? list : []));
+  if (folders.length === 0 && !rules.some((rule) => /^(Read|Grep|Glob|\*)/.test(String(rule)))) return [];
+  const except = deniable.length === hidden.length ? ', though not in your workspace' : '';
+  return [`${user.file} lets ${draft.name} read files outside the copy${except}.`];
+}
+
+/** Rules take gitignore patterns, with a Windows drive written as `/c`. */
+function rulePath(folder: string): string {
+  const posix = folder.replaceAll(path.sep, '/').replace(/^([A-Z]):/i, (_, drive: string) => `/${drive.toLowerCase()}`);
+  return posix.replace(/[\\*?[\]()]/g, '?');
+}
+
+export const claude: Dialect = {
+  product: {
+    name: 'Claude',
+    registryId: 'claude-acp',
+    package: '@agentclientprotocol/claude-agent-acp',
+    version: '0.117.1',
+    bin: 'claude-agent-acp',
+    args: [],
+    aliases: ['claude-code-acp'],
+    node: 22,
+  },
+  askingMode: 'default',
+  configPaths: ['.claude', '.mcp.json'],
+  configSources: [
+    { path: '.claude/settings.json', risky },
+    { path: '.claude/settings.local.json', risky: riskyLocal },
+    { path: '.claude/hooks/' },
+    { path: '.mcp.json' },
+  ],
+  // Older adapters refuse to start under the last two, which a surrounding Claude Code sets.
+  withholds: new RegExp(`${BILLING.source}|^(CLAUDECODE|CLAUDE_CODE_SSE_PORT)$`, 'i'),
+  billing: (own) =>
+    Object.entries(PROVIDERS).find(([name]) => own[name] && !/^(0|false)$/i.test(own[name]))?.[1] ??
+    gatewayBilling(own.ANTHROPIC_BASE_URL) ??
+    keyBilling(own, ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN']) ??
+    'Your Claude sign-in',
+  vertexEnv: ({ project, region, model }) => ({
+    CLAUDE_CODE_USE_VERTEX: '1',
+    ANTHROPIC_VERTEX_PROJECT_ID: project,
+    // Google's libraries read these two first.
+    GOOGLE_CLOUD_PROJECT: project,
+    GCLOUD_PROJECT: project,
+    CLOUD_ML_REGION: region,
+    ANTHROPIC_MODEL: model,
+  }),
+  holdBilling,
+  lock,
+};

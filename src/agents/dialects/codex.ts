@@ -1,0 +1,78 @@
+import path from 'node:path';
+import { isRecord, keysAt, valueAt } from '../config/check.ts';
+import { parseJsonc, readToml } from '../config/read.ts';
+import { billingRefusal, keyBilling, without } from './common.ts';
+import type { Dialect, Draft } from './dialect.ts';
+
+const KEYS = ['CODEX_API_KEY', 'OPENAI_API_KEY'];
+const BILLING_SETTING = /^(model_providers?|profiles?|oss_provider|\w+_base_url|forced_\w+|\w+_auth_\w+)$/;
+const HARMLESS = ['model', 'model_reasoning_effort', 'model_reasoning_summary', 'model_verbosity', 'personality'];
+
+/** Settings that the adapter lays over every config file. */
+function overrides({ env }: Draft): Record<string, unknown> {
+  const given = parseJsonc(env.CODEX_CONFIG ?? '', 'CODEX_CONFIG');
+  return isRecord(given) ? given : {};
+}
+
+async function holdBilling(draft: Draft): Promise<void> {
+  for (const { file, settings } of draft.config) {
+    const setting = Object.keys(settings).find((key) => BILLING_SETTING.test(key));
+    if (setting) throw billingRefusal(draft, file, setting);
+  }
+}
+
+async function lock(draft: Draft, hidden: string[]): Promise<string[]> {
+  const user = await readToml(path.join(draft.env.CODEX_HOME || path.join(draft.home, '.codex'), 'config.toml'));
+  const given = overrides(draft);
+  // Allow rules run commands outside the sandbox, unless at least one path is denied.
+  const denied = [...hidden, path.join(draft.storage, 'denied')];
+  const filesystem = {
+    ':root': 'read',
+    ...Object.fromEntries(denied.map((folder) => [folder, 'deny'])),
+    [draft.cwd]: 'read',
+  };
+  draft.env.INITIAL_AGENT_MODE = 'read-only';
+  draft.env.CODEX_CONFIG = JSON.stringify({
+    ...without(given, ['sandbox_mode']),
+    default_permissions: 'parley-lock',
+    permissions: { 'parley-lock': { filesystem } },
+    projects: { [draft.cwd]: { trust_level: 'untrusted' } },
+    mcp_servers: Object.fromEntries(keysAt(user, 'mcp_servers').map((name) => [name, { enabled: false }])),
+    features: { ...(given.features as object), hooks: false, plugins: false, apps: false },
+    notify: [],
+    web_search: 'disabled',
+  });
+  return [`${draft.name} can read files outside the copy, though not in your workspace.`];
+}
+
+export const codex: Dialect = {
+  product: {
+    name: 'Codex',
+    registryId: 'codex-acp',
+    package: '@agentclientprotocol/codex-acp',
+    version: '2.14.1',
+    bin: 'codex-acp',
+    args: [],
+    node: 22,
+  },
+  askingMode: 'read-only',
+  rejectionEndsTurn: true,
+  configPaths: ['.codex'],
+  configSources: [
+    { path: '.codex/config.toml', risky: (settings) => without(settings, HARMLESS) },
+    { path: '.codex/hooks.json' },
+    { path: '.codex/hooks/' },
+    { path: '.codex/rules/' },
+  ],
+  withholds:
+    /^(OPENAI_(API_KEY|BASE_URL|ORG\w*|PROJECT\w*)|CODEX_(API_KEY|ACCESS_TOKEN|CONFIG|\w+_URL\w*)|MODEL_PROVIDER|DEFAULT_AUTH_REQUEST|INITIAL_AGENT_MODE)$/i,
+  billing: (own) =>
+    (own.MODEL_PROVIDER ? `Provider ${own.MODEL_PROVIDER}` : undefined) ??
+    keyBilling(own, KEYS) ??
+    'Your Codex sign-in',
+  holdBilling,
+  lock,
+  // A model error arrives as this status, then as an ordinary reply that ends the turn normally.
+  amend: (update, events) =>
+    valueAt(update, '_meta.codex.threadStatus.type') === 'systemError' ? [...events, { type: 'failing' }] : events,
+};

@@ -1,0 +1,99 @@
+import type { SessionUpdate } from '@agentclientprotocol/sdk';
+import path from 'node:path';
+import type { ThreadEvent } from '../../model/events.ts';
+import { keysAt } from '../config/check.ts';
+import { readText } from '../config/read.ts';
+import { billingRefusal, gatewayBilling, keyBilling, REROUTES, storeFile, without } from './common.ts';
+import type { Dialect, Draft } from './dialect.ts';
+
+const READ_ONLY_POLICY = `[[rule]]
+toolName = "*"
+decision = "deny"
+priority = 900
+
+[[rule]]
+toolName = ["read_file", "list_directory", "glob", "grep_search"]
+decision = "allow"
+priority = 950
+`;
+
+async function holdBilling(draft: Draft): Promise<void> {
+  for (const { file, settings } of draft.config) {
+    if (keysAt(settings, 'security.auth').length > 0) throw billingRefusal(draft, file, 'security.auth');
+  }
+  // A key that came with a gateway's address is the gateway's, and must not go to Google in its place.
+  if (draft.withheld.includes('GOOGLE_GEMINI_BASE_URL') && draft.env.GEMINI_API_KEY && !draft.own.GEMINI_API_KEY) {
+    delete draft.env.GEMINI_API_KEY;
+    draft.withheld.push('GEMINI_API_KEY');
+  }
+  // Parley starts agents only in a trusted workspace, and has asked about this one's config.
+  draft.env.GEMINI_CLI_TRUST_WORKSPACE ??= 'true';
+  draft.env.GEMINI_CLI_NO_RELAUNCH ??= 'true';
+
+  // Gemini fills unset variables from a `.env` file, but leaves alone one that is set and empty.
+  const files = draft.folders.flatMap((folder) => [path.join(folder, '.gemini', '.env'), path.join(folder, '.env')]);
+  for (const text of await Promise.all(files.map(readText))) {
+    for (const [, name = ''] of (text ?? '').matchAll(/^\s*(?:export\s+)?(\w+)\s*[=:]/gm)) {
+      if (
+        /^(GEMINI_(?!MODEL$)|GOOGLE_(API_KEY|GENAI|GEMINI|VERTEX)|CODE_ASSIST_|CLOUD_SHELL$)/i.test(name) ||
+        REROUTES.test(name)
+      ) {
+        draft.env[name] ??= '';
+      }
+    }
+  }
+}
+
+async function lock(draft: Draft): Promise<string[]> {
+  draft.env.GEMINI_CLI_TRUST_WORKSPACE = 'false';
+  draft.args.push('--admin-policy', await storeFile(draft, 'read-only.toml', READ_ONLY_POLICY));
+  return [];
+}
+
+function amend(update: SessionUpdate, events: ThreadEvent[]): ThreadEvent[] {
+  if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text') {
+    const mode = /^\[MODE_UPDATE\] (\w+)$/.exec(update.content.text)?.[1];
+    if (mode) return [{ type: 'mode', value: mode }];
+  }
+  // A replay includes what Gemini told the model in the user's name.
+  if (update.sessionUpdate === 'user_message_chunk' && update.content.type === 'text') {
+    if (/^(<session_context>|(\[Function Response: [^\]]+\]\s*)+$)/.test(update.content.text)) return [];
+  }
+  return events;
+}
+
+export const gemini: Dialect = {
+  product: {
+    name: 'Gemini',
+    registryId: 'gemini',
+    package: '@google/gemini-cli',
+    version: '0.72.0',
+    bin: 'gemini',
+    args: ['--acp'],
+    node: 20,
+  },
+  askingMode: 'default',
+  readsMissingFileAsEmpty: true,
+  configPaths: ['.gemini'],
+  configSources: [
+    { path: '.gemini/settings.json', risky: (settings) => without(settings, ['$schema', 'ui', 'model']) },
+    { path: '.gemini/.env' },
+    { path: '.gemini/hooks/' },
+    { path: '.gemini/policies/' },
+  ],
+  // GEMINI_API_KEY passes: Gemini uses it only when a key is the sign-in that the user chose, or none is.
+  withholds:
+    /^(GOOGLE_(API_KEY|GENAI_USE_\w+|\w+_BASE_URL|CLOUD_(PROJECT(_ID)?|QUOTA_PROJECT|LOCATION|ACCESS_TOKEN))|GEMINI_(CLI_USE_COMPUTE_ADC|CLI_CUSTOM_HEADERS|DEFAULT_AUTH_TYPE)|CODE_ASSIST_ENDPOINT|CLOUD_SHELL)$/i,
+  billing: (own) =>
+    gatewayBilling(own.GOOGLE_GEMINI_BASE_URL) ??
+    keyBilling(own, ['GEMINI_API_KEY', 'GOOGLE_API_KEY']) ??
+    'Your Gemini sign-in or key',
+  vertexEnv: ({ project, region }) => ({
+    GOOGLE_GENAI_USE_VERTEXAI: 'true',
+    GOOGLE_CLOUD_PROJECT: project,
+    GOOGLE_CLOUD_LOCATION: region,
+  }),
+  holdBilling,
+  lock,
+  amend,
+};
