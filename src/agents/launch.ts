@@ -10,6 +10,8 @@ export interface Place {
   origin?: string;
   /** Locks the agent to reading `cwd`. `hidden` are the real folders that it must not see. */
   lock?: { hidden: string[] };
+  /** The agent is started only to sign in or out, and gets no prompt. */
+  signingIn?: boolean;
 }
 
 export interface Launch {

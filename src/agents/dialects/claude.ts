@@ -138,6 +138,7 @@ export const claude: Dialect = {
     CLOUD_ML_REGION: region,
     ANTHROPIC_MODEL: model,
   }),
+  key: { variable: 'ANTHROPIC_API_KEY', ownProfile: true },
   holdBilling,
   lock,
 };

@@ -19,6 +19,19 @@ async function holdBilling(draft: Draft): Promise<void> {
     const setting = Object.keys(settings).find((key) => BILLING_SETTING.test(key));
     if (setting) throw billingRefusal(draft, file, setting);
   }
+  const key = KEYS.find((name) => draft.own[name]);
+  if (key && !draft.own.MODEL_PROVIDER) useKey(draft, key);
+}
+
+/** Codex ignores a key in its environment, and signing in with one would replace the sign-in that all profiles share. */
+function useKey(draft: Draft, key: string): void {
+  const baseUrl = draft.own.OPENAI_BASE_URL || 'https://api.openai.com/v1';
+  const provider = { name: 'API key', base_url: baseUrl, env_key: key, wire_api: 'responses' };
+  draft.env.MODEL_PROVIDER = 'parley-key';
+  draft.env.CODEX_CONFIG = JSON.stringify({ ...overrides(draft), 'model_providers.parley-key': provider });
+  // Where nobody is signed in, the adapter demands a sign-in. This one lasts only as long as the process.
+  const gateway = { baseUrl, providerName: provider.name, headers: { Authorization: `Bearer ${draft.own[key]}` } };
+  draft.env.DEFAULT_AUTH_REQUEST = JSON.stringify({ methodId: 'gateway', _meta: { gateway } });
 }
 
 async function lock(draft: Draft, hidden: string[]): Promise<string[]> {
@@ -70,6 +83,7 @@ export const codex: Dialect = {
     (own.MODEL_PROVIDER ? `Provider ${own.MODEL_PROVIDER}` : undefined) ??
     keyBilling(own, KEYS) ??
     'Your Codex sign-in',
+  key: { variable: 'OPENAI_API_KEY', method: 'api-key', ownProfile: true },
   holdBilling,
   lock,
   // A model error arrives as this status, then as an ordinary reply that ends the turn normally.

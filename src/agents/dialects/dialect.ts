@@ -47,6 +47,8 @@ export interface Draft {
   readonly secrets: string[];
   /** The inherited variables that the agent does not get. */
   readonly withheld: string[];
+  /** Set while the user signs in, when the agent's present sign-in is no reason to refuse. */
+  readonly signingIn: boolean;
   /** The variables that the profile sets. */
   readonly own: Env;
   env: Env;
@@ -76,6 +78,13 @@ export interface Dialect {
   billing?(own: Record<string, string | null>): string;
   /** The variables that put it on Vertex AI. `credentials` is the Application Default Credentials file. */
   vertexEnv?(vertex: VertexSettings, credentials: string): Env;
+  /**
+   * How it takes an API key: in `variable`, in place of the sign-in `method`.
+   * With `ownProfile`, a key gets a profile of its own, so that the built-in one is never billed to a key.
+   */
+  key?: { variable: string; method?: string; ownProfile: boolean };
+  /** For an agent that remembers one sign-in method for all its uses: the one for Vertex AI, and what choosing another does. */
+  sharedSignIn?: { vertexMethod: string; warning: string };
   /** Keeps config files from changing who is billed, or throws. */
   holdBilling?(draft: Draft): Promise<void>;
   /** Makes it unable to write, or to read the `hidden` folders. Returns what it cannot enforce. */

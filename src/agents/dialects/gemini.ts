@@ -1,8 +1,10 @@
 import type { SessionUpdate } from '@agentclientprotocol/sdk';
+import { readdir } from 'node:fs/promises';
 import path from 'node:path';
 import type { ThreadEvent } from '../../model/events.ts';
-import { keysAt } from '../config/check.ts';
-import { readText } from '../config/read.ts';
+import { FailureError } from '../../model/failure.ts';
+import { keysAt, valueAt } from '../config/check.ts';
+import { readJsonc, readText } from '../config/read.ts';
 import { billingRefusal, gatewayBilling, keyBilling, REROUTES, storeFile, without } from './common.ts';
 import type { Dialect, Draft } from './dialect.ts';
 
@@ -17,10 +19,36 @@ decision = "allow"
 priority = 950
 `;
 
+const SYSTEM_FOLDERS: Record<string, string> = {
+  darwin: '/Library/Application Support/GeminiCli',
+  win32: 'C:\\ProgramData\\gemini-cli',
+};
+
+async function userSettings({ env, home }: Draft): Promise<{ file: string; settings: unknown }> {
+  const file = path.join(env.GEMINI_CLI_HOME || home, '.gemini', 'settings.json');
+  return { file, settings: await readJsonc(file) };
+}
+
+/** Gemini takes its sign-in method from the user's settings alone, whatever its variables say. */
+async function requireSignIn(draft: Draft): Promise<void> {
+  if (draft.signingIn || !(draft.onVertex || draft.own.GEMINI_API_KEY)) return;
+  const { file, settings } = await userSettings(draft);
+  const method = valueAt(settings, 'security.auth.selectedType');
+  const fitting: unknown[] = draft.onVertex ? ['vertex-ai'] : [undefined, 'gemini-api-key', 'gateway'];
+  if (fitting.includes(method)) return;
+  throw new FailureError({
+    cause: 'sign-in',
+    title: `${draft.name} was not started, because it would not be billed to ${draft.onVertex ? 'Vertex AI' : 'its key'}.`,
+    advice: `Gemini CLI uses the one sign-in method that ${file} names. Sign in to change it.`,
+    remedies: ['signIn', 'selectAgent'],
+  });
+}
+
 async function holdBilling(draft: Draft): Promise<void> {
   for (const { file, settings } of draft.config) {
     if (keysAt(settings, 'security.auth').length > 0) throw billingRefusal(draft, file, 'security.auth');
   }
+  await requireSignIn(draft);
   // A key that came with a gateway's address is the gateway's, and must not go to Google in its place.
   if (draft.withheld.includes('GOOGLE_GEMINI_BASE_URL') && draft.env.GEMINI_API_KEY && !draft.own.GEMINI_API_KEY) {
     delete draft.env.GEMINI_API_KEY;
@@ -47,7 +75,20 @@ async function holdBilling(draft: Draft): Promise<void> {
 async function lock(draft: Draft): Promise<string[]> {
   draft.env.GEMINI_CLI_TRUST_WORKSPACE = 'false';
   draft.args.push('--admin-policy', await storeFile(draft, 'read-only.toml', READ_ONLY_POLICY));
-  return [];
+  // The editor's Gemini companion names the real workspace here.
+  delete draft.env.GEMINI_CLI_IDE_WORKSPACE_PATH;
+
+  const gaps: string[] = [];
+  const policies = path.join(SYSTEM_FOLDERS[process.platform] ?? '/etc/gemini-cli', 'policies');
+  if ((await readdir(policies).catch(() => [])).some((name) => name.endsWith('.toml'))) {
+    gaps.push(`${draft.name} ignores the read-only policy, because ${policies} has policies of its own.`);
+  }
+  const { file, settings } = await userSettings(draft);
+  const included = valueAt(settings, 'context.includeDirectories');
+  if (Array.isArray(included) && included.length > 0) {
+    gaps.push(`${file} lets ${draft.name} read the folders in context.includeDirectories.`);
+  }
+  return gaps;
 }
 
 function amend(update: SessionUpdate, events: ThreadEvent[]): ThreadEvent[] {
@@ -93,6 +134,12 @@ export const gemini: Dialect = {
     GOOGLE_CLOUD_PROJECT: project,
     GOOGLE_CLOUD_LOCATION: region,
   }),
+  key: { variable: 'GEMINI_API_KEY', method: 'gemini-api-key', ownProfile: false },
+  sharedSignIn: {
+    vertexMethod: 'vertex-ai',
+    warning:
+      'Gemini CLI keeps one sign-in method, which it uses in your terminal too. Changing it signs you out of any Google account that it has stored.',
+  },
   holdBilling,
   lock,
   amend,

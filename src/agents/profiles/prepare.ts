@@ -32,7 +32,8 @@ export async function prepare(profile: Profile, place: Place, host: LauncherHost
   const config = place.lock && dialect.lock ? [] : await findConfig(folders, dialect.configSources ?? []);
   const { home, storage } = host;
   const cwd = await realOrSame(place.cwd);
-  const draft: Draft = { ...environment, name, cwd, home, storage, onVertex: profile.vertex, folders, config, args };
+  const purpose = { onVertex: profile.vertex, signingIn: !!place.signingIn };
+  const draft: Draft = { ...environment, ...purpose, name, cwd, home, storage, folders, config, args };
   await dialect.holdBilling?.(draft);
   if (!(await consent.obtain({ agent: name, purpose: 'agent' }, config, place))) {
     throw new FailureError({
