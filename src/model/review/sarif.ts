@@ -1,0 +1,57 @@
+// A report as SARIF 2.1.0, for code scanning and SARIF viewers.
+import { describeFailure } from '../failure.ts';
+import { attribution } from './outcome.ts';
+import type { Finding, Report, Severity } from './report.ts';
+import { SEVERITIES, SKIP_REASONS } from './report.ts';
+
+const LEVELS: Record<Severity, string> = { critical: 'error', high: 'error', medium: 'warning', low: 'note' };
+
+export function toSarif(report: Report): string {
+  const notifications = [
+    ...report.passes.flatMap(({ agent, failure }) =>
+      failure ? [notice('error', `${agent}: ${describeFailure(failure)}`)] : [],
+    ),
+    ...report.notes.map((note) => notice('warning', note)),
+    ...report.skipped.map(({ file, reason }) => notice('note', `Not reviewed: ${file} (${SKIP_REASONS[reason]})`)),
+  ];
+  const rules = SEVERITIES.map((severity) => ({
+    id: severity,
+    shortDescription: { text: `Review finding of ${severity} severity` },
+    defaultConfiguration: { level: LEVELS[severity] },
+  }));
+  const run = {
+    tool: { driver: { name: 'Parley', rules } },
+    invocations: [{ executionSuccessful: report.status === 'complete', toolExecutionNotifications: notifications }],
+    artifacts: report.reviewed.map((file) => ({ location: artifact(file), roles: ['analysisTarget'] })),
+    results: report.findings.filter(({ state }) => state !== 'fixed').map(result),
+    properties: { title: report.title, verdict: report.verdict, agents: report.agents },
+  };
+  const log = { $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs: [run] };
+  return `${JSON.stringify(log, undefined, 2)}\n`;
+}
+
+function notice(level: string, text: string): object {
+  return { level, message: { text } };
+}
+
+function artifact(file: string): object {
+  return { uri: file.toWellFormed().split('/').map(encodeURIComponent).join('/'), uriBaseId: '%SRCROOT%' };
+}
+
+function result(finding: Finding): object {
+  const { location, suggestion } = finding;
+  const artifactLocation = location && artifact(location.file);
+  const region = location && { startLine: location.line, endLine: location.endLine };
+  const replacements = [{ deletedRegion: region, insertedContent: { text: suggestion?.replace(/\r?\n$/, '') } }];
+  return {
+    ruleId: finding.severity,
+    level: LEVELS[finding.severity],
+    // Square brackets would make a link of what follows.
+    message: { text: `${finding.title}\n\n${finding.body}`.trim().replace(/[[\]]/g, '\\$&') },
+    locations: location ? [{ physicalLocation: { artifactLocation, region } }] : [],
+    fixes: suggestion === undefined ? undefined : [{ artifactChanges: [{ artifactLocation, replacements }] }],
+    partialFingerprints: { 'parleyFinding/v1': finding.id },
+    suppressions: finding.state === 'dismissed' ? [{ kind: 'external' }] : [],
+    properties: { attribution: attribution(finding) },
+  };
+}
