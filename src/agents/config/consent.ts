@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Place } from '../launch.ts';
-import { contains, realOrSame, type ConfigFile } from './repository.ts';
+import { isInside, resolveLinks } from '../paths.ts';
+import type { ConfigFile } from './repository.ts';
 
 export interface ConsentRequest {
   /** The display name of the agent that is about to start. */
@@ -28,10 +29,10 @@ export class Consent {
   }
 
   async obtain(about: Omit<ConsentRequest, 'files'>, configs: ConfigFile[], place: Place): Promise<boolean> {
-    const [cwd, origin] = await Promise.all([realOrSame(place.cwd), realOrSame(place.origin ?? place.cwd)]);
+    const [cwd, origin] = await Promise.all([resolveLinks(place.cwd), resolveLinks(place.origin ?? place.cwd)]);
     const wanted = configs.flatMap(({ file, digest, keys }) => {
       // A copy of the workspace has the consents of its origin.
-      const original = contains(cwd, file) ? path.join(origin, path.relative(cwd, file)) : file;
+      const original = isInside(cwd, file) ? path.join(origin, path.relative(cwd, file)) : file;
       return digest && this.#host.allowed(original) !== digest ? [{ file, original, digest, keys }] : [];
     });
     if (wanted.length === 0) return true;

@@ -1,7 +1,8 @@
 // Finds the agent config that a repository brings with it.
 import { createHash } from 'node:crypto';
-import { readdir, realpath } from 'node:fs/promises';
+import { readdir } from 'node:fs/promises';
 import path from 'node:path';
+import { resolveLinks } from '../paths.ts';
 import { isRecord, readJsonc, readText, readToml } from './read.ts';
 
 /** A file, or with a final slash a folder, from which an agent takes things to run or to allow. */
@@ -23,21 +24,12 @@ export interface ConfigFile {
 
 /** `cwd` and the folders above it, where agents look too. The home folder's config is the user's own. */
 export async function repositoryFolders(cwd: string, home: string): Promise<string[]> {
-  const [start, realHome] = await Promise.all([realOrSame(cwd), realOrSame(home)]);
+  const [start, realHome] = await Promise.all([resolveLinks(cwd), resolveLinks(home)]);
   const folders = [start];
   for (let folder = start; folder !== path.dirname(folder); folder = path.dirname(folder)) {
     folders.push(path.dirname(folder));
   }
   return folders.filter((folder) => path.relative(folder, realHome) !== '');
-}
-
-export function realOrSame(file: string): Promise<string> {
-  return realpath(file).catch(() => file);
-}
-
-export function contains(folder: string, file: string): boolean {
-  const relative = path.relative(folder, file);
-  return relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative);
 }
 
 export async function findConfig(folders: string[], sources: ConfigSource[]): Promise<ConfigFile[]> {

@@ -1,8 +1,15 @@
 import path from 'node:path';
 import { isRecord, keysAt, valueAt } from '../config/check.ts';
 import { readJsonc } from '../config/read.ts';
-import { contains } from '../config/repository.ts';
-import { billingRefusal, gatewayBilling, keyBilling, REROUTES, without } from './common.ts';
+import {
+  billingRefusal,
+  gatewayBilling,
+  keyBilling,
+  outsideCopy,
+  readableOutside,
+  REROUTES,
+  without,
+} from './common.ts';
 import type { Dialect, Draft, Env } from './dialect.ts';
 
 const PROVIDERS = {
@@ -71,11 +78,10 @@ async function holdBilling(draft: Draft): Promise<void> {
 }
 
 async function lock(draft: Draft, hidden: string[]): Promise<string[]> {
-  const deniable = hidden.filter((folder) => !contains(folder, draft.cwd));
   const settings = {
     ...(valueAt(draft.sessionMeta, 'claudeCode.options.settings') as object),
     disableAllHooks: true,
-    permissions: { deny: deniable.map((folder) => `Read(/${rulePath(folder)}/**)`) },
+    permissions: { deny: outsideCopy(draft, hidden).map((folder) => `Read(/${rulePath(folder)}/**)`) },
   };
   const options = {
     tools: ['Read', 'Grep', 'Glob'],
@@ -93,8 +99,7 @@ async function lock(draft: Draft, hidden: string[]): Promise<string[]> {
   ];
   const [rules = [], folders = []] = allowances.map((list): unknown[] => (Array.isArray(list) ? list : []));
   if (folders.length === 0 && !rules.some((rule) => /^(Read|Grep|Glob|\*)/.test(String(rule)))) return [];
-  const except = deniable.length === hidden.length ? ', though not in your workspace' : '';
-  return [`${user.file} lets ${draft.name} read files outside the copy${except}.`];
+  return [`${user.file} lets ${draft.name} read ${readableOutside(draft, hidden)}.`];
 }
 
 /** Rules take gitignore patterns, with a Windows drive written as `/c`. */

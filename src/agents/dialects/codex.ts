@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { isRecord, keysAt, valueAt } from '../config/check.ts';
 import { parseJsonc, readToml } from '../config/read.ts';
-import { billingRefusal, keyBilling, without } from './common.ts';
+import { billingRefusal, keyBilling, outsideCopy, readableOutside, without } from './common.ts';
 import type { Dialect, Draft } from './dialect.ts';
 
 const KEYS = ['CODEX_API_KEY', 'OPENAI_API_KEY'];
@@ -28,7 +28,7 @@ function useKey(draft: Draft, key: string): void {
   const baseUrl = draft.own.OPENAI_BASE_URL || 'https://api.openai.com/v1';
   const provider = { name: 'API key', base_url: baseUrl, env_key: key, wire_api: 'responses' };
   draft.env.MODEL_PROVIDER = 'parley-key';
-  draft.env.CODEX_CONFIG = JSON.stringify({ ...overrides(draft), 'model_providers.parley-key': provider });
+  draft.env.CODEX_CONFIG = JSON.stringify({ ...overrides(draft), model_providers: { 'parley-key': provider } });
   // Where nobody is signed in, the adapter demands a sign-in. This one lasts only as long as the process.
   const gateway = { baseUrl, providerName: provider.name, headers: { Authorization: `Bearer ${draft.own[key]}` } };
   draft.env.DEFAULT_AUTH_REQUEST = JSON.stringify({ methodId: 'gateway', _meta: { gateway } });
@@ -38,12 +38,8 @@ async function lock(draft: Draft, hidden: string[]): Promise<string[]> {
   const user = await readToml(path.join(draft.env.CODEX_HOME || path.join(draft.home, '.codex'), 'config.toml'));
   const given = overrides(draft);
   // Allow rules run commands outside the sandbox, unless at least one path is denied.
-  const denied = [...hidden, path.join(draft.storage, 'denied')];
-  const filesystem = {
-    ':root': 'read',
-    ...Object.fromEntries(denied.map((folder) => [folder, 'deny'])),
-    [draft.cwd]: 'read',
-  };
+  const denied = [...outsideCopy(draft, hidden), path.join(draft.storage, 'denied')];
+  const filesystem = { ':root': 'read', ...Object.fromEntries(denied.map((folder) => [denyPattern(folder), 'deny'])) };
   draft.env.INITIAL_AGENT_MODE = 'read-only';
   draft.env.CODEX_CONFIG = JSON.stringify({
     ...without(given, ['sandbox_mode']),
@@ -55,7 +51,12 @@ async function lock(draft: Draft, hidden: string[]): Promise<string[]> {
     notify: [],
     web_search: 'disabled',
   });
-  return [`${draft.name} can read files outside the copy, though not in your workspace.`];
+  return [`${draft.name} can read ${readableOutside(draft, hidden)}.`];
+}
+
+/** Codex takes a path with a bracket or wildcard for a pattern, which would not match the folder itself. */
+function denyPattern(folder: string): string {
+  return /[*?[\]]/.test(folder) ? path.join(folder.replace(/[*[\]{}]/g, '?'), '**') : folder;
 }
 
 export const codex: Dialect = {

@@ -1,10 +1,11 @@
 // What several dialects need.
+import { mkdir } from 'node:fs/promises';
+import path from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
 import { FailureError } from '../../model/failure.ts';
 import { digestOf } from '../config/repository.ts';
+import { isInside } from '../paths.ts';
 import type { Draft } from './dialect.ts';
-import path from 'node:path';
-import { mkdir } from 'node:fs/promises';
-import writeFileAtomic from 'write-file-atomic';
 
 /** Variables that send any program's requests elsewhere, or give it another Google identity. */
 export const REROUTES =
@@ -43,4 +44,14 @@ export async function storeFile(draft: Draft, name: string, text: string): Promi
   await mkdir(folder, { recursive: true });
   await writeFileAtomic(path.join(folder, name), text, { fsync: false });
   return path.join(folder, name);
+}
+
+/** The hidden folders that can be denied. Denying one that holds the copy would deny the copy too. */
+export function outsideCopy(draft: Draft, hidden: string[]): string[] {
+  return hidden.filter((folder) => !isInside(folder, draft.cwd));
+}
+
+export function readableOutside(draft: Draft, hidden: string[]): string {
+  const all = outsideCopy(draft, hidden).length === hidden.length;
+  return `files outside the copy, ${all ? 'though not in your workspace' : 'including your workspace, which holds the copy'}`;
 }

@@ -96,7 +96,7 @@ export function explain(error: AgentError, { name, project, withheld, secrets }:
       'retry',
     );
   }
-  if (says(/model_not_found|model.{0,80}(not found|not exist|not supported)/i)) {
+  if (says(/model_not_found|model(?! provider).{0,80}(not found|not exist|not supported)/i)) {
     const advice = project
       ? 'Choose another, or enable this one for your project and region.'
       : 'Choose another model.';

@@ -2,7 +2,8 @@
 import type { AgentCapabilities, McpServer } from '@agentclientprotocol/sdk';
 import { failureOf } from '../../model/failure.ts';
 import type { Consent } from '../config/consent.ts';
-import { findConfig, realOrSame, type ConfigFile, type ConfigSource } from '../config/repository.ts';
+import { findConfig, type ConfigFile, type ConfigSource } from '../config/repository.ts';
+import { resolveLinks } from '../paths.ts';
 import type { Place } from '../launch.ts';
 import type { LauncherHost } from '../profiles/host.ts';
 import type { Profile } from '../profiles/profile.ts';
@@ -79,7 +80,7 @@ export async function workspaceFiles(
   const problems: string[] = [];
   for (const source of sources) {
     try {
-      files.push(...(await findConfig([await realOrSame(folder)], [source])));
+      files.push(...(await findConfig([await resolveLinks(folder)], [source])));
     } catch (error) {
       problems.push(`MCP servers were left out. ${failureOf(error).title}`);
     }

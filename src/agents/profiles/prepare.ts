@@ -1,7 +1,8 @@
 // From a profile to a launch: trust, environment, program, billing, consent and lock, in that order.
 import { FailureError } from '../../model/failure.ts';
 import type { Consent } from '../config/consent.ts';
-import { findConfig, realOrSame, repositoryFolders } from '../config/repository.ts';
+import { findConfig, repositoryFolders } from '../config/repository.ts';
+import { resolveLinks } from '../paths.ts';
 import type { Draft } from '../dialects/dialect.ts';
 import { explain } from '../dialects/explain.ts';
 import type { Launch, Place } from '../launch.ts';
@@ -31,7 +32,7 @@ export async function prepare(profile: Profile, place: Place, host: LauncherHost
   const folders = await repositoryFolders(place.cwd, host.home);
   const config = place.lock && dialect.lock ? [] : await findConfig(folders, dialect.configSources ?? []);
   const { home, storage } = host;
-  const cwd = await realOrSame(place.cwd);
+  const cwd = await resolveLinks(place.cwd);
   const purpose = { onVertex: profile.vertex, signingIn: !!place.signingIn };
   const draft: Draft = { ...environment, ...purpose, name, cwd, home, storage, folders, config, args };
   await dialect.holdBilling?.(draft);
@@ -108,5 +109,7 @@ async function lock({ dialect }: Profile, draft: Draft, hidden: string[]): Promi
       `Parley knows no read-only lock for ${draft.name}. It works in a copy and its requests are refused, but what it does without asking cannot be stopped.`,
     ];
   }
-  return dialect.lock(draft, [...new Set([...hidden, ...(await Promise.all(hidden.map(realOrSame)))])]);
+  return dialect.lock(draft, [
+    ...new Set([...hidden, ...(await Promise.all(hidden.map((folder) => resolveLinks(folder))))]),
+  ]);
 }

@@ -9,7 +9,8 @@ import which from 'which';
 import { FailureError } from '../../model/failure.ts';
 import { configFailure, valueAt } from '../config/check.ts';
 import { readJsonc } from '../config/read.ts';
-import { contains, realOrSame, repositoryFolders } from '../config/repository.ts';
+import { repositoryFolders } from '../config/repository.ts';
+import { isInside, resolveLinks } from '../paths.ts';
 import type { Env } from '../dialects/dialect.ts';
 
 export interface Search {
@@ -51,16 +52,18 @@ async function locate(command: string, { env, home, folders }: Search): Promise<
     const file = await which(command, { nothrow: true });
     return file ?? (/\.[cm]?js$/.test(command) && (await stat(command).catch(() => undefined)) ? command : undefined);
   }
-  const realHome = await realOrSame(home);
+  const realHome = await resolveLinks(home);
   // With the home folder open, every program that the user installed would count as the workspace's.
-  const workspace = (await Promise.all(folders.map(realOrSame))).filter((folder) => !contains(folder, realHome));
+  const workspace = (await Promise.all(folders.map((folder) => resolveLinks(folder)))).filter(
+    (folder) => !isInside(folder, realHome),
+  );
   const searchPath = Object.entries(env).findLast(([name]) => name.toUpperCase() === 'PATH')?.[1] ?? '';
   for (const entry of searchPath.split(path.delimiter).map((folder) => folder.replace(/^"(.*)"$/, '$1'))) {
     if (!path.isAbsolute(entry)) continue;
     const file = await which(path.join(entry, command), { nothrow: true });
     if (!file) continue;
-    const real = await realOrSame(entry);
-    if (!workspace.some((folder) => contains(folder, real))) return file;
+    const real = await resolveLinks(entry);
+    if (!workspace.some((folder) => isInside(folder, real))) return file;
   }
   return undefined;
 }
@@ -74,7 +77,7 @@ async function nodeScript(file: string): Promise<{ file: string; flags: string[]
   }
   const shebang = /^#!\s*\S*env\s+(?:-S\s+)?node\b(.*)/.exec(head);
   if (!shebang && (head.startsWith('#!') || !/\.[cm]?js$/.test(file))) return undefined;
-  return { file: await realOrSame(file), flags: shebang?.[1]?.match(/\S+/g) ?? [] };
+  return { file: await resolveLinks(file), flags: shebang?.[1]?.match(/\S+/g) ?? [] };
 }
 
 async function declaredNode(script: string, home: string): Promise<number> {
@@ -105,7 +108,7 @@ async function chooseNode(needed: number, file: string, search: Search): Promise
 const nodeVersions = new Map<string, Promise<string | undefined>>();
 
 async function nodeVersion(command: string, { env, home }: Search): Promise<string | undefined> {
-  if ((await realOrSame(command)) === process.execPath) return process.versions.node;
+  if ((await resolveLinks(command)) === process.execPath) return process.versions.node;
   const key = `${command} ${(await stat(command)).mtimeMs}`;
   const version =
     nodeVersions.get(key) ??
