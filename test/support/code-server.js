@@ -25,7 +25,13 @@ export const QUIET = {
 };
 
 /** `profile` may already hold unpacked extensions. With a `password`, the server asks for it. */
-export async function startCodeServer({ vsix, profile = tempFolder(), env: extraEnv, password } = {}) {
+export async function startCodeServer({
+  vsix,
+  profile = tempFolder(),
+  env: extraEnv,
+  password,
+  graceSeconds = 5,
+} = {}) {
   const program = codeServerPath();
   const home = path.join(profile, 'home');
   const data = path.join(profile, 'data');
@@ -45,12 +51,15 @@ export async function startCodeServer({ vsix, profile = tempFolder(), env: extra
   ];
   if (vsix) await promisify(execFile)(program, [...args, '--install-extension', vsix], { env });
   args.push('--bind-addr', '127.0.0.1:0', '--disable-telemetry', '--disable-update-check', '--disable-proxy');
+  // A closing tab does not always get to say goodbye; its extension host then ends after this many seconds.
+  args.push('--reconnection-grace-time', String(graceSeconds));
   const server = spawn(program, args, { env, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
   let output = '';
   for (const stream of [server.stdout, server.stderr]) stream.on('data', (chunk) => (output += chunk));
 
   const stop = () => isAlive(server.pid) && process.kill(-server.pid, 'SIGKILL');
   process.prependOnceListener('exit', stop);
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => process.exit(1));
   const url = await until(
     'code-server to listen',
     () => output.match(/http:\/\/127\.0\.0\.1:\d+/)?.[0] ?? server.exitCode !== null,
@@ -67,12 +76,13 @@ export async function startCodeServer({ vsix, profile = tempFolder(), env: extra
 }
 
 /** A browser with a profile on disk: its code cache makes every window after the first start faster. */
-export function startBrowser() {
+export function startBrowser(options) {
   return chromium.launchPersistentContext(tempFolder(), {
     executablePath: chromiumPath(),
     args: ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
     viewport: { width: 1280, height: 800 },
     permissions: ['clipboard-read', 'clipboard-write'],
     reducedMotion: 'reduce',
+    ...options,
   });
 }

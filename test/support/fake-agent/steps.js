@@ -1,4 +1,5 @@
-// What the fake agent can be told to do. A step is an object whose first known key names the action.
+// What the fake agent can be told to do. A step is an object whose first known key names the action,
+// or, for the demo agent, a function that returns more steps.
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
@@ -35,6 +36,10 @@ export function createTurn(peer, folder, session) {
 
 export async function runSteps(steps, turn) {
   for (const step of [steps].flat()) {
+    if (typeof step === 'function') {
+      await runSteps(step(turn), turn);
+      continue;
+    }
     const action = Object.keys(step).find((key) => key in ACTIONS);
     if (!action) throw new Error(`Unknown step: ${JSON.stringify(step)}`);
     await ACTIONS[action](step, turn);

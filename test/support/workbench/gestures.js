@@ -66,6 +66,7 @@ export function gestures(page) {
     await page.mouse.down();
     await page.mouse.move(x + width, y + height / 2, { steps: 2 });
     await page.mouse.up();
+    await page.mouse.move(0, 0);
   }
 
   return {

@@ -22,6 +22,13 @@ function withAgents(base, settings) {
   return { ...settings, 'parley.agents': agents };
 }
 
+function createWorkspace(files, git) {
+  const folder = path.join(tempFolder(), 'project');
+  fs.mkdirSync(folder);
+  writeFiles(folder, files);
+  return git ? gitRepository({}, folder) : folder;
+}
+
 function forgetLastWindow({ home, data }) {
   const remove = (folder, names) => writeFiles(folder, Object.fromEntries(names.map((name) => [name, null])));
   remove(
@@ -33,7 +40,7 @@ function forgetLastWindow({ home, data }) {
 
 export async function openWindow({ app, probe }, options) {
   const { files = {}, git = false, homeFiles = {}, settings = {}, trusted = true } = options;
-  const folder = options.folder ?? (git ? gitRepository : tempFolder)(files);
+  const folder = options.folder ?? createWorkspace(files, git);
   const agent = fakeAgent(options.agent);
   const model = await scriptedModel();
   forgetLastWindow(app);
