@@ -1,0 +1,64 @@
+// Takes a snapshot of a folder. An index remembers each file's size and times, so only what changed is read.
+import { randomUUID } from 'node:crypto';
+import { copyFile, mkdir, realpath, rename, rm, stat, utimes } from 'node:fs/promises';
+import { join } from 'node:path';
+import { digest, ifPresent, readRecord, writeRecord } from './disk.ts';
+import { GitError } from './git.ts';
+import { type IndexState, updateIndex } from './index-update.ts';
+import type { Snapshot } from './snapshot.ts';
+import { markUsed, type Store, temporaryFile, workingGit } from './store.ts';
+
+const queues = new Map<string, Promise<unknown>>();
+
+export function indexHome(store: Store, dir: string): string {
+  return join(store.dir, 'indexes', digest(dir));
+}
+
+export async function capture(store: Store, folder = store.folder): Promise<Snapshot> {
+  const dir = await realpath(folder);
+  const home = indexHome(store, dir);
+  const attempt = (): Promise<Snapshot> => captureOnce(store, dir, home);
+  // Git gives up on a file that is cut short or replaced while it reads it.
+  const retry = (error: unknown): Promise<Snapshot> => (error instanceof GitError ? attempt() : Promise.reject(error));
+  // Captures could run side by side, but one that waits has little left to do.
+  const result = (queues.get(home) ?? Promise.resolve()).then(attempt).catch(retry).catch(retry);
+  queues.set(
+    home,
+    result.catch(() => {}),
+  );
+  return result;
+}
+
+async function captureOnce(store: Store, dir: string, home: string): Promise<Snapshot> {
+  const draft = temporaryFile(store);
+  try {
+    const last = await copyLastIndex(home, draft);
+    const next = await updateIndex(store, dir, workingGit(store, dir, draft), last);
+    await markUsed(store, next.snapshot.tree);
+    if (JSON.stringify(next) !== JSON.stringify(last)) {
+      const index = randomUUID();
+      await mkdir(home, { recursive: true });
+      await rename(draft, join(home, index));
+      await writeRecord(join(home, 'state.json'), { ...next, index });
+      if (last) await rm(join(home, last.index), { force: true });
+    }
+    return next.snapshot;
+  } finally {
+    await rm(draft, { force: true });
+  }
+}
+
+async function copyLastIndex(home: string, draft: string): Promise<IndexState | null> {
+  // Another window may replace the index between the two reads.
+  for (let tries = 0; tries < 3; tries++) {
+    const state = await readRecord<IndexState>(join(home, 'state.json'));
+    if (!state) break;
+    const index = join(home, state.index);
+    const info = await ifPresent(stat(index));
+    if (!info || (await ifPresent(copyFile(index, draft))) === null) continue;
+    // Git rereads the files that are as new as the index, so the copy must not seem newer.
+    await utimes(draft, info.atime, Math.floor(info.mtimeMs - 1) / 1000);
+    return state;
+  }
+  return null;
+}

@@ -1,0 +1,123 @@
+// Reads and replaces the user's files. No file is ever half-written, and nothing is written through a link.
+import { randomUUID } from 'node:crypto';
+import { lstat, mkdir, open, readFile, readlink, rename, rm, rmdir, symlink } from 'node:fs/promises';
+import { dirname, join, sep } from 'node:path';
+import { ifPresent, inBatches, namesIn } from './disk.ts';
+import { isGitDirectory, lineage } from './snapshot.ts';
+
+export interface FileState {
+  /** The content, or a link's target. */
+  bytes: Buffer;
+  /** Permission bits. */
+  mode: number;
+  link: boolean;
+}
+
+export interface FileWrite {
+  path: string;
+  /** What is expected there. Null for no file. */
+  current: FileState | null;
+  result: FileState | null;
+}
+
+export function sameState(a: FileState | null, b: FileState | null): boolean {
+  return a && b ? a.link === b.link && a.mode === b.mode && a.bytes.equals(b.bytes) : a === b;
+}
+
+/** The file or link that stands where one of the path's folders should be. */
+export async function obstacleAbove(folder: string, path: string): Promise<string | null> {
+  for (const above of lineage(path).slice(1).reverse()) {
+    const info = await ifPresent(lstat(join(folder, above)));
+    if (!info?.isDirectory()) return info && above;
+  }
+  return null;
+}
+
+/** Null where there is no file or link, as for a folder. */
+export async function readState(folder: string, path: string): Promise<FileState | null> {
+  if (await obstacleAbove(folder, path)) return null;
+  const file = join(folder, path);
+  const info = await ifPresent(lstat(file));
+  if (info?.isSymbolicLink()) return { bytes: await readlink(file, 'buffer'), mode: 0, link: true };
+  return info?.isFile() ? { bytes: await readFile(file), mode: info.mode & 0o7777, link: false } : null;
+}
+
+/** What would have to go, beside the files in `removed`, for a file to be written at `path`. */
+export async function obstacleTo(folder: string, path: string, removed: ReadonlySet<string>): Promise<string | null> {
+  const above = await obstacleAbove(folder, path);
+  if (above) return removed.has(above) ? null : above;
+  const info = await ifPresent(lstat(join(folder, path)));
+  return info?.isDirectory() ? survivorIn(folder, path, removed) : null;
+}
+
+async function survivorIn(folder: string, path: string, removed: ReadonlySet<string>): Promise<string | null> {
+  if (!(await lstat(join(folder, path))).isDirectory()) return removed.has(path) ? null : path;
+  for (const name of await namesIn(join(folder, path))) {
+    const survivor = await survivorIn(folder, `${path}/${name}`, removed);
+    if (survivor) return survivor;
+  }
+  return null;
+}
+
+/** Writes every new version aside first, so that a full disk or a file that has moved on changes nothing. */
+export async function writeFiles(folder: string, all: FileWrite[]): Promise<void> {
+  const writes = all.filter(({ current, result }) => !sameState(current, result));
+  const removed = new Set(writes.filter(({ result }) => !result).map(({ path }) => path));
+  const drafts = new Map<string, string>();
+  try {
+    for (const { path, result } of writes) {
+      if (path.split(sep === '/' ? '/' : /[\\/]/).some((part) => part === '..' || isGitDirectory(part))) {
+        throw new Error(`Parley does not write to ${path}.`);
+      }
+      if (!result) continue;
+      const obstacle = await obstacleTo(folder, path, removed);
+      if (obstacle) throw new Error(`${path} cannot be written while ${obstacle} is in its way. Nothing was changed.`);
+      drafts.set(path, join(await nearestFolder(folder, path), `.parley-${randomUUID()}.tmp`));
+      await writeDraft(drafts.get(path)!, result);
+    }
+    await inBatches(writes, async ({ path, current }) => {
+      if (!sameState(current, await readState(folder, path))) throw new Error(`${path} has just changed. Try again.`);
+    });
+    for (const path of removed) await rm(join(folder, path));
+    for (const [path, draft] of drafts) {
+      const file = join(folder, path);
+      if ((await ifPresent(lstat(file)))?.isDirectory()) await removeEmptyFolders(file);
+      await mkdir(dirname(file), { recursive: true });
+      await rename(draft, file);
+    }
+  } catch (error) {
+    await inBatches([...drafts.values()], (draft) => rm(draft, { force: true }));
+    throw error;
+  }
+  // As git does, take away the folders that this has emptied. Deepest first.
+  const above = new Set([...removed].flatMap((path) => lineage(path).slice(1)));
+  for (const path of [...above].sort().reverse()) {
+    if (!(await obstacleAbove(folder, path))) await rmdir(join(folder, path)).catch(() => {});
+  }
+}
+
+async function nearestFolder(folder: string, path: string): Promise<string> {
+  let nearest = folder;
+  for (const above of lineage(path).slice(1).reverse()) {
+    if (!(await ifPresent(lstat(join(folder, above))))?.isDirectory()) break;
+    nearest = join(folder, above);
+  }
+  return nearest;
+}
+
+async function writeDraft(file: string, { bytes, mode, link }: FileState): Promise<void> {
+  if (link) return symlink(bytes, file);
+  const handle = await open(file, 'wx', 0o600);
+  try {
+    await handle.writeFile(bytes);
+    await handle.chmod(mode);
+    await handle.datasync();
+  } finally {
+    await handle.close();
+  }
+}
+
+async function removeEmptyFolders(dir: string): Promise<void> {
+  for (const name of await namesIn(dir)) await removeEmptyFolders(join(dir, name));
+  await rmdir(dir);
+}

@@ -1,0 +1,99 @@
+// Brings a store's index into line with a folder.
+/// <reference lib="esnext.collection" />
+import { posix } from 'node:path';
+import { inBatches } from './disk.ts';
+import { obstacleAbove } from './files.ts';
+import { type Git, terminated } from './git.ts';
+import { IgnoreRules } from './ignore.ts';
+import { updateModes } from './modes.ts';
+import { isGitDirectory, isUnder, type Snapshot, type Tree } from './snapshot.ts';
+import type { Store } from './store.ts';
+import { Survey } from './survey.ts';
+
+/** What one capture of a folder leaves for the next. */
+export interface IndexState {
+  /** The name of the index file that goes with this state. */
+  index: string;
+  snapshot: Snapshot;
+  rulesStamp: string;
+  trackedStamp: string;
+  /** Files that match an ignore rule, but that the user's repository tracks. */
+  forced: string[];
+}
+
+export async function updateIndex(store: Store, dir: string, git: Git, last: IndexState | null): Promise<IndexState> {
+  const [differing, others, rules] = await Promise.all([
+    git.fields(['diff-files', '-z', '--name-status']),
+    git.fields(['ls-files', '-z', '--others', '--directory']),
+    IgnoreRules.of(store, dir, last?.snapshot.repositories ?? []),
+  ]);
+  const touched = differing.filter((_, at) => at % 2 === 1);
+  const deleted = touched.filter((_, at) => differing[at * 2] === 'D');
+  // A file also counts as deleted when a link has taken the place of its folder.
+  const cutOff = new Set(await inBatches(deleted, async (path) => (await obstacleAbove(dir, path)) && path));
+  const survey = new Survey(store, dir, rules);
+  const turnedFolders = await survey.take(touched.filter((path) => !cutOff.has(path)));
+  const unknown = others.map((path) => path.replace(/\/$/, '')).filter((path) => !isGitDirectory(posix.basename(path)));
+  await survey.walk([...new Set([...unknown, ...turnedFolders])]);
+
+  const gone = touched.filter((path) => !survey.files.has(path));
+  const { dropped, ...ruling } = await applyRules(git, rules, survey, gone, last);
+  const removed = [...gone, ...dropped];
+  const added = [...survey.files.keys()];
+  const unchanged = last && removed.length + added.length === 0;
+  const snapshot: Snapshot = {
+    tree: unchanged ? last.snapshot.tree : await writeTree(git, removed, added),
+    head: rules.head,
+    leftOut: survey.leftOut,
+    repositories: rules.nested,
+    modes: updateModes(last?.snapshot.modes, removed, survey.files),
+  };
+  return { index: unchanged ? last.index : '', snapshot, ...ruling };
+}
+
+/** Admits ignored files that the user tracks, and drops indexed files that have come to be ignored. */
+async function applyRules(
+  git: Git,
+  rules: IgnoreRules,
+  survey: Survey,
+  gone: string[],
+  last: IndexState | null,
+): Promise<Pick<IndexState, 'rulesStamp' | 'trackedStamp' | 'forced'> & { dropped: string[] }> {
+  const ignored = new Set(survey.ignored);
+  const [rulesStamp, trackedStamp] = await Promise.all([
+    rules.rulesStamp([...ignored].filter(isIgnoreFile)),
+    rules.trackedStamp(),
+  ]);
+  const rulesChanged = rulesStamp !== last?.rulesStamp || [...gone, ...survey.files.keys()].some(isIgnoreFile);
+  const indexed = rulesChanged ? await git.fields(['ls-files', '-z']) : last.forced;
+  const present = new Set(indexed).difference(new Set(gone));
+  const matching = rulesChanged ? await rules.matching([...present]) : present;
+
+  let forced = last?.forced ?? [];
+  const newlyIgnored = !ignored.isSubsetOf(new Set(last?.snapshot.leftOut.map(({ path }) => path)));
+  if (rulesChanged || newlyIgnored || trackedStamp !== last.trackedStamp) {
+    const tracked = ignored.size + matching.size > 0 ? await rules.tracked() : [];
+    forced = tracked.filter((path) => matching.has(path) || isUnder(path, ignored));
+  }
+  await survey.admit(forced);
+  const dropped = [...matching.difference(new Set(forced))];
+  for (const path of dropped) {
+    survey.files.delete(path);
+    survey.leftOut.push({ path, reason: 'ignored' });
+  }
+  return { rulesStamp, trackedStamp, forced, dropped };
+}
+
+function isIgnoreFile(path: string): boolean {
+  return posix.basename(path) === '.gitignore';
+}
+
+async function writeTree(git: Git, removed: string[], added: string[]): Promise<Tree> {
+  const stdin = ['-z', '--stdin'];
+  if (removed.length > 0) await git.run(['update-index', '--force-remove', ...stdin], { input: terminated(removed) });
+  // Files over the threshold stream into one pack, which for many files is far quicker than an object each.
+  const packed = added.length > 200 ? ['-c', 'core.bigFileThreshold=1'] : [];
+  const input = terminated(added.sort());
+  if (input) await git.run([...packed, 'update-index', '--add', '--remove', '--replace', ...stdin], { input });
+  return git.text(['write-tree']);
+}

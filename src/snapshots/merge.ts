@@ -1,0 +1,89 @@
+// Carries the change between two versions onto files that may have moved on. An undo is a merge from after to before.
+import { seenByBoth } from './compare.ts';
+import { inBatches } from './disk.ts';
+import { type FileState, type FileWrite, readState, sameState } from './files.ts';
+import { type Labels, mergeText } from './lines.ts';
+import { isExecutable, modeLookup } from './modes.ts';
+import type { Version } from './snapshot.ts';
+import type { Store } from './store.ts';
+import { differences, MODE, readBlobs, type TreeEdit, type TreeEntry } from './trees.ts';
+
+export interface FileChange {
+  path: string;
+  from: FileState | null;
+  to: FileState | null;
+}
+
+export interface Merged {
+  /** On a conflict, this lets the incoming change win. */
+  result: FileState | null;
+  /** `marked` is the file with conflict markers, where both sides are text. */
+  conflict?: { marked: Buffer | null };
+}
+
+export type FileMerge = FileWrite & Merged;
+
+/** Both sides of each file that differs, or of those at `paths`. */
+export async function readChanges(store: Store, from: Version, to: Version, paths?: string[]): Promise<FileChange[]> {
+  const wanted = paths && new Set(paths);
+  const seen = seenByBoth(from, to);
+  const changed = (await differences(store, from.tree, to.tree, paths)).filter(
+    (each) =>
+      (wanted?.has(each.path) ?? true) &&
+      seen(each.path, !!each.from, !!each.to) &&
+      ![each.from?.mode, each.to?.mode].includes(MODE.submodule),
+  );
+  const ids = changed.flatMap((each) => [each.from?.id ?? [], each.to?.id ?? []].flat());
+  const blobs = await readBlobs(store, ids);
+  const [fromModes, toModes] = [modeLookup(from.modes), modeLookup(to.modes)];
+  const stateOf = (entry: TreeEntry | null, path: string, modeOf: typeof toModes): FileState | null => {
+    if (!entry) return null;
+    const link = entry.mode === MODE.link;
+    return { bytes: blobs.get(entry.id)!, link, mode: link ? 0 : modeOf(path, entry.mode === MODE.executable) };
+  };
+  return changed.map(({ path, ...sides }) => ({
+    path,
+    from: stateOf(sides.from, path, fromModes),
+    to: stateOf(sides.to, path, toModes),
+  }));
+}
+
+/** Works out the merge and writes nothing. */
+export async function planMerge(
+  store: Store,
+  from: Version,
+  to: Version,
+  { paths, labels }: { paths?: string[]; labels?: Labels } = {},
+): Promise<FileMerge[]> {
+  return inBatches(await readChanges(store, from, to, paths), async (change) => {
+    const current = await readState(store.folder, change.path);
+    return { path: change.path, current, ...mergeFile(change, current, labels) };
+  });
+}
+
+export function mergeFile({ from, to }: Omit<FileChange, 'path'>, current: FileState | null, labels?: Labels): Merged {
+  if (sameState(current, from) || sameState(current, to)) return { result: to };
+  if (sameState(from, to)) return { result: current };
+  const same = (a: FileState | null, b: FileState | null): boolean => !!a && sameState(a, b && { ...b, mode: a.mode });
+  if (!current || !to) return same(current, from) ? { result: to } : { result: to, conflict: { marked: null } };
+
+  const mode = from?.mode === to.mode && !current.link ? current.mode : to.mode;
+  if (same(current, from) || same(current, to)) return { result: { ...to, mode } };
+  if (same(from, to) && !current.link) return { result: { ...current, mode } };
+  if (![current, to, from].every(isText)) return { result: to, conflict: { marked: null } };
+  // Latin-1 maps bytes to characters one to one, so that any encoding passes through unchanged.
+  const [base = '', ours = '', theirs = ''] = [from, current, to].map((state) => state?.bytes.toString('latin1'));
+  const { text, marked } = mergeText(base, ours, theirs, labels);
+  const result = { bytes: Buffer.from(text, 'latin1'), mode, link: false };
+  return marked === null ? { result } : { result, conflict: { marked: Buffer.from(marked, 'latin1') } };
+}
+
+function isText(state: FileState | null): boolean {
+  return !state || (!state.link && !state.bytes.includes(0));
+}
+
+export function treeEdit(path: string, state: FileState | null): TreeEdit {
+  if (!state) return { path, to: null };
+  const fileMode = isExecutable(state.mode) ? MODE.executable : MODE.file;
+  return { path, to: { mode: state.link ? MODE.link : fileMode, bytes: state.bytes } };
+}
