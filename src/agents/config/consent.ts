@@ -22,6 +22,8 @@ export interface ConsentHost {
 export class Consent {
   readonly #host: ConsentHost;
   readonly #open = new Map<string, Promise<boolean>>();
+  /** A chat can do without MCP servers, so a refusal of them holds until the window closes. */
+  readonly #refused = new Set<string>();
   #last: Promise<unknown> = Promise.resolve();
 
   constructor(host: ConsentHost) {
@@ -38,6 +40,7 @@ export class Consent {
     if (wanted.length === 0) return true;
 
     const question = JSON.stringify(wanted.map(({ original, digest }) => [original, digest]));
+    if (about.purpose === 'mcp' && this.#refused.has(question)) return false;
     const open = this.#open.get(question);
     if (open) return open;
 
@@ -47,7 +50,10 @@ export class Consent {
         const left = wanted.filter(({ original, digest }) => this.#host.allowed(original) !== digest);
         if (left.length === 0) return true;
         const files = left.map(({ file, original, keys }) => ({ file, keys, changed: !!this.#host.allowed(original) }));
-        if (!(await this.#host.ask({ ...about, files }))) return false;
+        if (!(await this.#host.ask({ ...about, files }))) {
+          this.#refused.add(question);
+          return false;
+        }
         await this.#host.allow(Object.fromEntries(left.map(({ original, digest }) => [original, digest])));
         return true;
       })

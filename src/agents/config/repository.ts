@@ -5,9 +5,13 @@ import path from 'node:path';
 import { resolveLinks } from '../paths.ts';
 import { isRecord, readJsonc, readText, readToml } from './read.ts';
 
+const BROKEN = Symbol('broken');
+
 /** A file, or with a final slash a folder, from which an agent takes things to run or to allow. */
 export interface ConfigSource {
   path: string;
+  /** A broken file is an error, because its settings have to be checked. Otherwise it just needs consent. */
+  strict?: boolean;
   /** The part of the parsed file that needs the user's consent. By default all of it does. */
   risky?(settings: Record<string, unknown>): Record<string, unknown>;
 }
@@ -39,15 +43,21 @@ export async function findConfig(folders: string[], sources: ConfigSource[]): Pr
 
 async function readSource(folder: string, source: ConfigSource): Promise<ConfigFile | undefined> {
   const file = path.join(folder, source.path);
-  if (!/\.(jsonc?|toml)$/.test(file)) {
-    const text = await (source.path.endsWith('/') ? folderText(file) : readText(file));
-    return text ? { file, settings: {}, digest: digestOf(text), keys: [] } : undefined;
-  }
-  const settings = await (file.endsWith('.toml') ? readToml(file) : readJsonc(file));
+  if (!/\.(jsonc?|toml)$/.test(file)) return readOpaque(file, source.path.endsWith('/') ? folderText : readText);
+  const settings = await (file.endsWith('.toml') ? readToml(file) : readJsonc(file)).catch((error: unknown) => {
+    if (source.strict) throw error;
+    return BROKEN;
+  });
+  if (settings === BROKEN) return readOpaque(file, readText);
   if (!isRecord(settings)) return undefined;
   const risky = Object.entries(source.risky?.(settings) ?? settings).filter(([, value]) => !isEmpty(value));
   const keys = risky.map(([key]) => key);
   return { file, settings, keys, digest: keys.length > 0 ? digestOf(JSON.stringify(risky)) : undefined };
+}
+
+async function readOpaque(file: string, read: typeof readText): Promise<ConfigFile | undefined> {
+  const text = await read(file);
+  return text ? { file, settings: {}, digest: digestOf(text), keys: [] } : undefined;
 }
 
 async function folderText(folder: string): Promise<string> {

@@ -77,9 +77,13 @@ async function holdBilling(draft: Draft): Promise<void> {
   draft.sessionMeta = { claudeCode: { options: { settings: { env: pins, apiKeyHelper: '' } } } };
 }
 
+function pinnedSettings(draft: Draft): object {
+  return valueAt(draft.sessionMeta, 'claudeCode.options.settings') as object;
+}
+
 async function lock(draft: Draft, hidden: string[]): Promise<string[]> {
   const settings = {
-    ...(valueAt(draft.sessionMeta, 'claudeCode.options.settings') as object),
+    ...pinnedSettings(draft),
     disableAllHooks: true,
     permissions: { deny: outsideCopy(draft, hidden).map((folder) => `Read(/${rulePath(folder)}/**)`) },
   };
@@ -122,8 +126,8 @@ export const claude: Dialect = {
   askingMode: 'default',
   configPaths: ['.claude', '.mcp.json'],
   configSources: [
-    { path: '.claude/settings.json', risky },
-    { path: '.claude/settings.local.json', risky: riskyLocal },
+    { path: '.claude/settings.json', strict: true, risky },
+    { path: '.claude/settings.local.json', strict: true, risky: riskyLocal },
     { path: '.claude/hooks/' },
     { path: '.mcp.json' },
   ],
@@ -144,6 +148,11 @@ export const claude: Dialect = {
     ANTHROPIC_MODEL: model,
   }),
   key: { variable: 'ANTHROPIC_API_KEY', ownProfile: true },
+  cli: {
+    bin: 'claude',
+    throughAdapter: ['--cli'],
+    args: (draft) => ['--settings', JSON.stringify(pinnedSettings(draft))],
+  },
   holdBilling,
   lock,
 };

@@ -73,7 +73,7 @@ export const codex: Dialect = {
   rejectionEndsTurn: true,
   configPaths: ['.codex'],
   configSources: [
-    { path: '.codex/config.toml', risky: (settings) => without(settings, HARMLESS) },
+    { path: '.codex/config.toml', strict: true, risky: (settings) => without(settings, HARMLESS) },
     { path: '.codex/hooks.json' },
     { path: '.codex/hooks/' },
     { path: '.codex/rules/' },

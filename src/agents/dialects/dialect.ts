@@ -85,6 +85,10 @@ export interface Dialect {
   key?: { variable: string; method?: string; ownProfile: boolean };
   /** For an agent that remembers one sign-in method for all its uses: the one for Vertex AI, and what choosing another does. */
   sharedSignIn?: { vertexMethod: string; warning: string };
+  /** Its program, run in a terminal without the product's arguments, offers sign-in. That works where no browser can open. */
+  signsInFromCli?: boolean;
+  /** Its ordinary command-line program, how to reach that through the adapter, and the arguments that hold its billing. */
+  cli?: { bin: string; throughAdapter: string[]; args(draft: Draft): string[] };
   /** Keeps config files from changing who is billed, or throws. */
   holdBilling?(draft: Draft): Promise<void>;
   /** Makes it unable to write, or to read the `hidden` folders. Returns what it cannot enforce. */

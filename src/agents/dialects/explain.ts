@@ -1,5 +1,6 @@
 // Turns an agent's error into what happened and what to do.
 import type { Failure } from '../../model/failure.ts';
+import { mask } from '../../model/mask.ts';
 import { isRecord, valueAt } from '../config/check.ts';
 import type { AgentError } from './dialect.ts';
 
@@ -16,7 +17,7 @@ export interface ErrorContext {
 }
 
 export function explain(error: AgentError, { name, project, withheld, secrets }: ErrorContext): Failure {
-  const detail = secrets.reduce((text, secret) => text.replaceAll(secret, '••••'), wordsOf(error)) || undefined;
+  const detail = mask(wordsOf(error), secrets) || undefined;
   const evidence = `${detail} ${textOf(valueAt(error.data, 'errorKind'))} status ${error.code}`;
   const says = (pattern: RegExp): boolean => pattern.test(evidence);
   const status = (code: number): boolean =>

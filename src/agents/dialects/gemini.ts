@@ -100,7 +100,24 @@ function amend(update: SessionUpdate, events: ThreadEvent[]): ThreadEvent[] {
   if (update.sessionUpdate === 'user_message_chunk' && update.content.type === 'text') {
     if (/^(<session_context>|(\[Function Response: [^\]]+\]\s*)+$)/.test(update.content.text)) return [];
   }
-  return events;
+  return events.map((event) => (event.type === 'tool' && event.fields.tool === 'execute' ? amendShell(event) : event));
+}
+
+/** A command's output comes as prose padded to a terminal's width, and the call is `completed` even if it failed. */
+function amendShell(event: Extract<ThreadEvent, { type: 'tool' }>): ThreadEvent {
+  const { status, title, command = title } = event.fields;
+  // A live call has no input but its title, which is the command.
+  if (status === 'pending' || status === 'running') return { ...event, fields: { ...event.fields, command } };
+  const [block, ...others] = event.fields.content ?? [];
+  if (status !== 'completed' || block?.type !== 'text' || others.length > 0) return event;
+  const text = block.text
+    .split('\n')
+    .map((line) => line.trimEnd())
+    .join('\n');
+  // Gemini says so only for a command that printed nothing.
+  const failed = /^Command (?:exited with code: (\d+)$|terminated by signal: |failed: )/.exec(text);
+  const outcome = failed ? ({ status: 'failed', exitCode: failed[1] ? Number(failed[1]) : undefined } as const) : {};
+  return { ...event, fields: { ...event.fields, content: [], text, ...outcome } };
 }
 
 export const gemini: Dialect = {
@@ -117,7 +134,7 @@ export const gemini: Dialect = {
   readsMissingFileAsEmpty: true,
   configPaths: ['.gemini'],
   configSources: [
-    { path: '.gemini/settings.json', risky: (settings) => without(settings, ['$schema', 'ui', 'model']) },
+    { path: '.gemini/settings.json', strict: true, risky: (settings) => without(settings, ['$schema', 'ui', 'model']) },
     { path: '.gemini/.env' },
     { path: '.gemini/hooks/' },
     { path: '.gemini/policies/' },
@@ -140,6 +157,7 @@ export const gemini: Dialect = {
     warning:
       'Gemini CLI keeps one sign-in method, which it uses in your terminal too. Changing it signs you out of any Google account that it has stored.',
   },
+  signsInFromCli: true,
   holdBilling,
   lock,
   amend,

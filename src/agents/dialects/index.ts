@@ -9,7 +9,11 @@ import { pi } from './pi.ts';
 export const dialects: Dialect[] = [claude, codex, gemini, opencode, pi];
 
 /** Any agent that Parley does not know. It may well read another agent's config. */
-export const plainDialect: Dialect = { configSources: dialects.flatMap((dialect) => dialect.configSources ?? []) };
+export const plainDialect: Dialect = {
+  configSources: dialects
+    .flatMap((dialect) => dialect.configSources ?? [])
+    .map((source) => ({ ...source, strict: false })),
+};
 
 export const builtIns: { id: string; name: string; dialect: Dialect; vertex: boolean }[] = [
   { id: 'claude', name: 'Claude', dialect: claude, vertex: false },
@@ -17,6 +21,12 @@ export const builtIns: { id: string; name: string; dialect: Dialect; vertex: boo
   { id: 'codex', name: 'Codex', dialect: codex, vertex: false },
   { id: 'gemini', name: 'Gemini', dialect: gemini, vertex: false },
 ];
+
+/** The built-in profile whose command-line program the Vertex AI terminal opens. */
+export const vertexTerminalAgent = 'claude-vertex';
+
+/** Aliases that Claude resolves to a model on Vertex AI. */
+export const vertexModels = ['fable', 'opus', 'sonnet', 'haiku'];
 
 export interface BuiltInPackage extends Product {
   version: string;
@@ -39,16 +49,19 @@ export function isAgentConfig(file: string): boolean {
   return agentConfigPaths.some((name) => padded.includes(`/${name}/`));
 }
 
+const RUNNERS = /^(node|npx|npm|pnpm|pnpx|yarn|bun|bunx|deno|env|cmd|mise|volta)$/;
+/** A runner's flags, subcommands and variables. */
+const PREAMBLE = /^(-|\w+=|(\/c|exec|dlx|run|x)$)/;
+
 /** Knows an agent by its program, or by its package or script when something like `npx` or `node` runs it. */
 export function dialectOf(command: string, args: string[]): Dialect | undefined {
-  const runners = /^(node|npx|npm|pnpm|pnpx|yarn|bun|bunx|deno|env|cmd|wsl|mise|volta)$/;
-  const words = runners.test(programName(command)) ? args : [command];
+  const program = [command, ...args].find((word) => !PREAMBLE.test(word) && !RUNNERS.test(programName(word))) ?? '';
   return dialects.find(({ product }) => {
     if (!product) return false;
     const names = [product.bin, programName(product.package), ...(product.aliases ?? [])];
-    return words.some(
-      (word) =>
-        names.includes(programName(word)) || word.replaceAll('\\', '/').includes(`/node_modules/${product.package}/`),
+    return (
+      names.includes(programName(program)) ||
+      program.replaceAll('\\', '/').includes(`/node_modules/${product.package}/`)
     );
   });
 }

@@ -39,6 +39,9 @@ export function definitionsIn(servers: unknown, source: string, inputs?: unknown
 export async function resolveServer(definition: Definition, outer: Scope): Promise<McpServer> {
   const { name, entry } = definition;
   const scope = { ...outer, more: (variable: string) => fileVariable(variable, definition, outer) };
+  if (path.isAbsolute(definition.source) && JSON.stringify(entry).includes('${secret:')) {
+    throw configFailure('Stored secrets can be used only in your own settings.');
+  }
   if (isRecord(entry) && 'url' in entry) {
     const { type, url, headers } = checked(remoteSchema, entry, name);
     const address = await expand(url, 'Its url', scope);

@@ -80,7 +80,7 @@ export async function workspaceFiles(
   const problems: string[] = [];
   for (const source of sources) {
     try {
-      files.push(...(await findConfig([await resolveLinks(folder)], [source])));
+      files.push(...(await findConfig([await resolveLinks(folder)], [{ ...source, strict: true }])));
     } catch (error) {
       problems.push(`MCP servers were left out. ${failureOf(error).title}`);
     }

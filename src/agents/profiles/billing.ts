@@ -4,7 +4,11 @@ import type { Profile } from './profile.ts';
 
 /** Who pays, in a few words. */
 export function billingOf(profile: Profile, host: LauncherHost): string {
-  if (profile.vertex) return `Vertex AI (${projectOf(profile, host) || 'not set up'})`;
+  if (profile.vertex) {
+    // An agent with many providers bills whichever the chosen model belongs to.
+    const condition = profile.dialect.holdBilling ? '' : ', for its Vertex models';
+    return `Vertex AI (${projectOf(profile, host) || 'not set up'})${condition}`;
+  }
   const keys = Object.keys(profile.env).filter((name) => /API_?KEY$/i.test(name));
   return profile.dialect.billing?.(profile.env) ?? keyBilling(profile.env, keys) ?? 'The agent’s own account';
 }

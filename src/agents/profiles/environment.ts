@@ -1,7 +1,10 @@
 // Builds an agent's environment from the user's, so that the profile alone decides who is billed.
+import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { FailureError } from '../../model/failure.ts';
 import { configFailure } from '../config/check.ts';
 import type { Env } from '../dialects/dialect.ts';
+import { projectOf } from './billing.ts';
 import type { AgentSettings, LauncherHost } from './host.ts';
 import type { Profile } from './profile.ts';
 import { expand, looksSecret, type Scope } from './variables.ts';
@@ -20,11 +23,13 @@ export interface Environment {
 export async function environmentOf(profile: Profile, scope: Scope): Promise<Environment> {
   const { host } = scope;
   const settings = host.settings();
-  const own = profile.vertex ? vertexEnv(profile, host) : {};
+  const required = profile.vertex ? await vertexEnv(profile, scope) : {};
+  const own = { ...required };
   for (const [name, value] of Object.entries(profile.env)) {
-    if (value === null) delete own[name];
-    else own[name] = await expand(value, `parley.agents.${profile.id}.env.${name}`, scope);
+    if (value !== null) own[name] = await expand(value, `parley.agents.${profile.id}.env.${name}`, scope);
+    else if (name in required) throw unsetOnVertex(profile, name);
   }
+  requireVertex(profile, Object.keys(required), own);
 
   const decided = new Set([...Object.keys(own), ...Object.keys(profile.env)].map(comparable));
   const env: Env = {};
@@ -60,17 +65,35 @@ function comparable(name: string): string {
   return process.platform === 'win32' ? name.toUpperCase() : name;
 }
 
-function vertexEnv(profile: Profile, host: LauncherHost): Env {
+async function vertexEnv(profile: Profile, scope: Scope): Promise<Env> {
+  const { host } = scope;
+  const project = await expand(projectOf(profile, host), `parley.agents.${profile.id}.env`, scope);
   const { vertex } = host.settings();
-  const missing = (['project', 'region'] as const).find((key) => !vertex[key]);
-  if (missing) {
-    throw configFailure(
-      `${profile.name} needs a Google Cloud ${missing}.`,
-      `Set up Vertex AI, or set parley.vertex.${missing}.`,
-      ['setUpVertex'],
-    );
+  return (
+    profile.dialect.vertexEnv?.({ ...vertex, project, model: profile.model || vertex.model }, credentialsFile(host)) ??
+    {}
+  );
+}
+
+function unsetOnVertex({ id }: Profile, variable: string): FailureError {
+  const advice = 'Remove that line, or set "vertex": false.';
+  return configFailure(`parley.agents.${id}.env unsets ${variable}, which Vertex AI needs.`, advice, ['openSettings']);
+}
+
+function requireVertex({ name }: Profile, required: string[], own: Env): void {
+  const missing = required.filter((variable) => own[variable] === '');
+  if (missing.length > 0) {
+    const advice = `It has no value for ${missing.join(', ')}. Set Up Vertex AI asks for a project, a region and a model.`;
+    throw configFailure(`${name} is not set up yet.`, advice, ['setUpVertex']);
   }
-  return profile.dialect.vertexEnv?.({ ...vertex, model: profile.model || vertex.model }, credentialsFile(host)) ?? {};
+  const file = own.GOOGLE_APPLICATION_CREDENTIALS;
+  if (!required.includes('GOOGLE_APPLICATION_CREDENTIALS') || !file || existsSync(file)) return;
+  throw new FailureError({
+    cause: 'cloud-credentials',
+    title: `${name} needs Google Cloud credentials.`,
+    advice: `GOOGLE_APPLICATION_CREDENTIALS would be ${file}, which does not exist. Log in with gcloud to create it.`,
+    remedies: ['cloudLogin'],
+  });
 }
 
 /** Where Google's libraries look for Application Default Credentials. */

@@ -15,27 +15,11 @@ import { expand, expandAll, type Scope } from './variables.ts';
 
 export async function prepare(profile: Profile, place: Place, host: LauncherHost, consent: Consent): Promise<Launch> {
   const { id, name, dialect } = profile;
-  if (!host.trusted()) {
-    throw new FailureError({
-      cause: 'refused',
-      title: 'Agents do not start in an untrusted workspace.',
-      advice: 'An agent can run code from the workspace. Trust it to go on.',
-      remedies: ['trustWorkspace'],
-    });
-  }
+  requireTrust(host);
   const scope: Scope = { host, folder: place.origin ?? place.cwd, secrets: [] };
   const program = await programOf(profile, scope);
-  const args = await expandAll(profile.args, `parley.agents.${id}.args`, scope);
-  const environment = await environmentOf(profile, scope);
-
-  // A lock keeps the agent from loading the repository's config at all.
-  const folders = await repositoryFolders(place.cwd, host.home);
-  const config = place.lock && dialect.lock ? [] : await findConfig(folders, dialect.configSources ?? []);
-  const { home, storage } = host;
-  const cwd = await resolveLinks(place.cwd);
-  const purpose = { onVertex: profile.vertex, signingIn: !!place.signingIn };
-  const draft: Draft = { ...environment, ...purpose, name, cwd, home, storage, folders, config, args };
-  await dialect.holdBilling?.(draft);
+  const draft = await draftOf(profile, place, scope);
+  const { config } = draft;
   if (!(await consent.obtain({ agent: name, purpose: 'agent' }, config, place))) {
     throw new FailureError({
       cause: 'refused',
@@ -71,6 +55,40 @@ export async function prepare(profile: Profile, place: Place, host: LauncherHost
       return serversFor({ profile, place, host, consent, secrets }, capabilities, extra);
     },
   };
+}
+
+export function requireTrust(host: LauncherHost): void {
+  if (!host.trusted()) {
+    throw new FailureError({
+      cause: 'refused',
+      title: 'Agents do not start in an untrusted workspace.',
+      advice: 'An agent can run code from the workspace. Trust it to go on.',
+      remedies: ['trustWorkspace'],
+    });
+  }
+}
+
+/** The environment and arguments, with billing held against every config file that the agent would read. */
+export async function draftOf(profile: Profile, place: Place, scope: Scope): Promise<Draft> {
+  const { dialect } = profile;
+  const { home, storage } = scope.host;
+  const args = await expandAll(profile.args, `parley.agents.${profile.id}.args`, scope);
+  const folders = await repositoryFolders(place.cwd, home);
+  const draft: Draft = {
+    ...(await environmentOf(profile, scope)),
+    name: profile.name,
+    cwd: await resolveLinks(place.cwd),
+    onVertex: profile.vertex,
+    signingIn: place.signingIn ?? false,
+    // A lock keeps the agent from loading the repository's config at all.
+    config: place.lock && dialect.lock ? [] : await findConfig(folders, dialect.configSources ?? []),
+    home,
+    storage,
+    folders,
+    args,
+  };
+  await dialect.holdBilling?.(draft);
+  return draft;
 }
 
 export async function programOf(profile: Profile, scope: Scope): Promise<Program> {

@@ -1,0 +1,131 @@
+// Examines the set-up. It makes no model request, asks nothing and changes nothing.
+import { execa } from 'execa';
+import { failureOf } from '../../model/failure.ts';
+import type { ConsentHost } from '../config/consent.ts';
+import { resolveServer } from '../mcp/definitions.ts';
+import { definitionsOf, userDefinitions, workspaceFiles } from '../mcp/servers.ts';
+import { credentialsFile, inheritedEnv } from '../profiles/environment.ts';
+import { credentialsState, GCLOUD_INSTALL, gcloudVersion } from '../profiles/gcloud.ts';
+import type { LauncherHost } from '../profiles/host.ts';
+import { createLauncher } from '../profiles/launcher.ts';
+import { findProgram } from '../profiles/program.ts';
+import type { Errand } from '../profiles/visit.ts';
+import { examineAgent } from './agent.ts';
+import { renderReport, type Section } from './report.ts';
+
+export interface Examination {
+  /** Facts about the editor, which head the report. */
+  editor: Section['facts'];
+  /** How long to wait for each agent. */
+  startMs: number;
+  signal: AbortSignal;
+  progress(subject: string): void;
+}
+
+export async function doctor(errand: Errand, { editor, startMs, signal, progress }: Examination): Promise<string> {
+  // No session is opened, so the repository's config can be checked as if allowed, with nothing stored.
+  const awaiting = new Set<string>();
+  const consent: ConsentHost = {
+    allowed: (file) => errand.launcher.host.consent.allowed(file),
+    allow: async () => {},
+    ask: async ({ files }) => files.every(({ file }) => awaiting.add(file)),
+  };
+  const host = { ...errand.launcher.host, consent, input: async () => '(asked when a chat starts)' };
+  const launcher = { ...createLauncher(host), host };
+
+  const others = Promise.all([googleCloud(host), git(host), mcpServers(host)]);
+  const agents: Section[] = [];
+  // One at a time, so that each handshake's time is its own.
+  for (const agent of launcher.agents()) {
+    if (signal.aborted) break;
+    progress(agent.name);
+    agents.push(
+      await examineAgent({ ...errand, launcher }, agent, AbortSignal.any([signal, AbortSignal.timeout(startMs)])),
+    );
+  }
+  const facts: Section['facts'] = [
+    ['Parley', errand.version],
+    ...editor,
+    ['System', `${process.platform} ${process.arch}, Node ${process.versions.node}`],
+    ['Workspace', host.trusted() ? 'trusted' : 'not trusted'],
+    ['Repository config that awaits your consent', [...awaiting].join(', ') || 'none'],
+  ];
+  return renderReport([{ title: 'Editor', facts, problems: [] }, ...agents, ...(await others)], host.home);
+}
+
+async function googleCloud(host: LauncherHost): Promise<Section> {
+  const { project, region, model } = host.settings().vertex;
+  const version = await gcloudVersion(host);
+  const section: Section = { title: 'Google Cloud', facts: [['gcloud', version ?? 'not found']], problems: [] };
+  section.facts.push(['Vertex AI', project ? `project ${project}, region ${region}, model ${model}` : 'not set up']);
+  if (!project) return section;
+
+  const state = await credentialsState(host);
+  section.facts.push(['Application Default Credentials', `${state} (${credentialsFile(host)})`]);
+  if (state === 'missing' || state === 'expired') {
+    const title =
+      state === 'missing'
+        ? 'There are no Application Default Credentials.'
+        : 'gcloud cannot use the Application Default Credentials.';
+    section.problems.push({
+      title,
+      advice: version ? undefined : `Install gcloud from ${GCLOUD_INSTALL}.`,
+      remedies: ['cloudLogin'],
+    });
+  }
+  return section;
+}
+
+async function git(host: LauncherHost): Promise<Section> {
+  const program = await findProgram('git', { env: host.env, home: host.home, folders: host.folders() });
+  const options = { cwd: host.home, env: inheritedEnv(host), extendEnv: false, reject: false, timeout: 30_000 };
+  const result = program && (await execa(program.command, [...program.args, '--version'], options));
+  if (program && result && !result.failed) {
+    return {
+      title: 'Git',
+      facts: [
+        ['Program', program.file],
+        ['Version', result.stdout.replace('git version ', '')],
+      ],
+      problems: [],
+    };
+  }
+  const advice = 'Review, undo and rescue need it. Install git, then restart the editor.';
+  return {
+    title: 'Git',
+    facts: [],
+    problems: [{ title: 'Git was not found, or does not run.', advice, detail: result?.stderr, remedies: [] }],
+  };
+}
+
+/** Checks that each server's definition is whole and its program exists. None is started or contacted. */
+async function mcpServers(host: LauncherHost): Promise<Section> {
+  const section: Section = { title: 'MCP servers', facts: [], problems: [] };
+  const folders = host.trusted() ? host.folders() : [];
+  const listed = userDefinitions(host).map((definition) => ({ definition, folder: folders[0] ?? host.home }));
+  for (const folder of folders) {
+    const { files, problems } = await workspaceFiles(folder);
+    listed.push(...files.flatMap(definitionsOf).map((definition) => ({ definition, folder })));
+    section.problems.push(...problems.map((title) => ({ title, advice: 'Correct that line.', remedies: [] })));
+  }
+  for (const { definition, folder } of listed) {
+    const name = `${definition.name} (${definition.source})`;
+    try {
+      // Arguments and the rest of an address often hold a token.
+      const server = await resolveServer(definition, { host, folder, secrets: [] });
+      section.facts.push([
+        name,
+        'url' in server ? `${server.type}, ${new URL(server.url).host}` : `stdio, ${server.command}`,
+      ]);
+    } catch (error) {
+      const failure = failureOf(error);
+      section.problems.push({
+        title: `${name}: ${failure.title}`,
+        advice: failure.advice ?? 'Correct its entry.',
+        remedies: [],
+      });
+    }
+  }
+  if (listed.length === 0) section.facts.push(['Configured', 'none']);
+  return section;
+}

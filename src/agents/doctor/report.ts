@@ -1,0 +1,43 @@
+// Doctor's findings, as Markdown that is fit to paste into a bug report.
+import type { Failure, Remedy } from '../../model/failure.ts';
+
+export interface Section {
+  title: string;
+  facts: [name: string, value: string][];
+  problems: Pick<Failure, 'title' | 'advice' | 'detail' | 'remedies'>[];
+}
+
+const COMMANDS: Partial<Record<Remedy, string>> = {
+  install: 'Parley: Install Agent',
+  signIn: 'Parley: Sign In',
+  setUpVertex: 'Parley: Set Up Vertex AI',
+  cloudLogin: 'Parley: Log In to Google Cloud',
+  openSettings: 'Preferences: Open User Settings (JSON)',
+  trustWorkspace: 'Workspaces: Manage Workspace Trust',
+  showLog: 'Parley: Show Log',
+};
+
+export function renderReport(sections: Section[], home: string): string {
+  // The home folder's path usually holds the user's name.
+  const tidy = (text: string): string => (home.length > 1 ? text.replaceAll(home, '~') : text);
+  const inline = (text: string): string =>
+    tidy(text)
+      .replace(/\s+/g, ' ')
+      .replace(/[\\`*<[|]|(?<![A-Za-z\d])_/g, '\\$&');
+
+  const lines = ['# Parley Doctor', ''];
+  const troubled = sections.filter(({ problems }) => problems.length > 0).map(({ title }) => inline(title));
+  lines.push(troubled.length > 0 ? `Needs attention: ${troubled.join('; ')}.` : 'No problems found.');
+  for (const { title, facts, problems } of sections) {
+    lines.push('', `## ${inline(title)}`);
+    if (facts.length > 0) lines.push('', ...facts.map(([name, value]) => `- ${inline(name)}: ${inline(value)}`));
+    for (const { title: problem, advice, detail, remedies } of problems) {
+      const command = remedies.map((remedy) => COMMANDS[remedy]).find(Boolean);
+      const fix = [advice && inline(advice), command && `Run *${command}*.`].filter(Boolean).join(' ');
+      lines.push('', `**Problem:** ${inline(problem)}`);
+      if (detail) lines.push('', tidy(detail).replace(/^/gm, '    '));
+      if (fix) lines.push('', `**Fix:** ${fix}`);
+    }
+  }
+  return `${lines.join('\n')}\n`;
+}
