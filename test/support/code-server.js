@@ -57,7 +57,7 @@ export async function startCodeServer({
   let output = '';
   for (const stream of [server.stdout, server.stderr]) stream.on('data', (chunk) => (output += chunk));
 
-  const stop = () => isAlive(server.pid) && process.kill(-server.pid, 'SIGKILL');
+  const stop = () => isAlive(server.pid) && process.kill(-Number(server.pid), 'SIGKILL');
   process.prependOnceListener('exit', stop);
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => process.exit(1));
   const url = await until(
