@@ -1,0 +1,12 @@
+import { loadEarlier, thread } from '../replica.ts';
+
+/** The prompt that this chat had before (-1) or after (1) `current`. Past the newest comes the empty draft. */
+export function stepHistory(current: string, step: -1 | 1): string | undefined {
+  const newestFirst = thread.entries.flatMap((entry) => (entry.kind === 'user' ? entry.text : [])).reverse();
+  const prompts = [...new Set(['', ...newestFirst])];
+  const position = prompts.indexOf(current);
+  // A draft that is not from the history is never replaced.
+  if (position < 0) return undefined;
+  if (position >= prompts.length - 2) loadEarlier();
+  return prompts[position - step];
+}

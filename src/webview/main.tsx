@@ -1,0 +1,12 @@
+import '@vscode/codicons/dist/codicon.css';
+import '../../media/chat.css';
+import { render } from 'preact';
+import { App } from './app.tsx';
+import { reportFocus } from './focus.ts';
+import { requestSnapshot } from './replica.ts';
+import { fillSelection } from './scroll/paged.tsx';
+
+render(<App />, document.getElementById('app') as HTMLElement);
+document.addEventListener('copy', fillSelection);
+requestSnapshot();
+reportFocus();

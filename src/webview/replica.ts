@@ -1,0 +1,93 @@
+// The page's copy of one chat. The host owns the original and can replace this at any time.
+import { batch, signal, useComputed } from '@preact/signals';
+import type { ChatState } from '../model/messages.ts';
+import { applyPatch } from '../model/patch.ts';
+import { emptyThread, type Entry } from '../model/thread.ts';
+import { post, receive } from './host.ts';
+
+/** Its entries before `loadedFrom` are holes. */
+export const thread = emptyThread('', '');
+export const chatId = signal('');
+export const meta = signal(thread.meta);
+export const loadedFrom = signal(0);
+/** Rises with every change to an entry. */
+export const revision = signal(0);
+/** Rises when entries come or go. */
+export const shape = signal(0);
+export const state = signal<ChatState>({
+  agentName: '',
+  billing: '',
+  status: 'idle',
+  stage: null,
+  quietSince: null,
+  startFailure: null,
+  pending: [],
+  queue: [],
+  canSteer: false,
+  chips: [],
+  following: false,
+  readOnly: false,
+  tabs: [],
+});
+
+/** Undefined while a snapshot is awaited. */
+let lastSeq: number | undefined;
+let askedBefore: number | undefined;
+
+/** Renders the caller again only when this entry changes. The caller must be keyed by `at`. */
+export function useEntry(at: number): Entry | undefined {
+  return useComputed(() => (revision.value, thread.entries[at])).value;
+}
+
+export function loadEarlier(): void {
+  const before = loadedFrom.peek();
+  if (before === 0 || before === askedBefore) return;
+  askedBefore = before;
+  post({ type: 'earlier', before });
+}
+
+export function requestSnapshot(): void {
+  lastSeq = undefined;
+  post({ type: 'ready' });
+}
+
+function load(from: number, entries: Entry[]): void {
+  entries.forEach((entry, offset) => (thread.entries[from + offset] = entry));
+  askedBefore = undefined;
+  loadedFrom.value = from;
+  revision.value++;
+  shape.value++;
+}
+
+receive('snapshot', (snapshot) => {
+  lastSeq = snapshot.seq;
+  thread.entries = [];
+  thread.entries.length = snapshot.from;
+  batch(() => {
+    chatId.value = snapshot.chatId;
+    meta.value = thread.meta = snapshot.meta;
+    state.value = snapshot.state;
+    load(snapshot.from, snapshot.entries);
+  });
+});
+
+receive('earlier', ({ from, entries }) => {
+  // An answer that was asked for in another chat may not join up with this one.
+  if (from < loadedFrom.value && from + entries.length >= loadedFrom.value) batch(() => load(from, entries));
+});
+
+receive('patches', ({ seq, patches }) => {
+  if (lastSeq === undefined) return;
+  if (seq !== ++lastSeq) return requestSnapshot();
+  for (const patch of patches) {
+    applyPatch(thread, patch);
+    if (patch.op === 'truncate' && patch.length < loadedFrom.value) return requestSnapshot();
+  }
+  batch(() => {
+    meta.value = thread.meta;
+    revision.value++;
+    if (patches.some(({ op }) => op === 'add' || op === 'truncate')) shape.value++;
+  });
+});
+
+receive('state', (message) => (state.value = { ...state.value, ...message.state }));

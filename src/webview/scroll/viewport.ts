@@ -1,0 +1,22 @@
+// Tells parts of the transcript when they come near the viewport and when they leave it.
+
+const MARGIN = '400px 0px';
+
+type Listener = (entry: IntersectionObserverEntry) => void;
+
+const listeners = new WeakMap<Element, Listener>();
+const observers = new WeakMap<Element, IntersectionObserver>();
+
+export function watchViewport(element: Element, listener: Listener): () => void {
+  // In a frame, a margin counts only with an explicit root.
+  const root = element.closest('.scroller') ?? document.body;
+  const observer = observers.get(root) ?? new IntersectionObserver(notify, { root, rootMargin: MARGIN });
+  observers.set(root, observer);
+  listeners.set(element, listener);
+  observer.observe(element);
+  return () => observer.unobserve(element);
+}
+
+function notify(entries: IntersectionObserverEntry[]): void {
+  for (const entry of entries) listeners.get(entry.target)?.(entry);
+}

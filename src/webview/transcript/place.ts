@@ -1,0 +1,51 @@
+// Keeps the reader's place in a chat across switching tabs and being hidden.
+import { type Place, recall, remember } from '../memory.ts';
+import { loadedFrom, loadEarlier } from '../replica.ts';
+import { following } from '../scroll/follow.ts';
+import { drawEntry } from './reveal.ts';
+
+const SAVE_DELAY_MS = 100;
+
+export function keepPlace(scroller: HTMLElement, chatId: string): () => void {
+  let wanted = recall(chatId).place;
+  let timer: number | undefined;
+  following.value = wanted ? 'no' : 'yes';
+
+  const restore = (): void => {
+    if (!wanted || !scroller.isConnected) return;
+    if (wanted.at < loadedFrom.peek()) return loadEarlier();
+    const entry = drawEntry(wanted.at);
+    following.value = entry ? 'no' : 'yes';
+    if (entry) scroller.scrollTop += topOf(entry) - topOf(scroller) + wanted.offset;
+    wanted = undefined;
+  };
+
+  const save = (): void => {
+    timer = undefined;
+    if (!wanted) remember(chatId, { place: following.peek() === 'yes' ? undefined : placeIn(scroller) });
+  };
+  const saveSoon = (): void => {
+    if (following.peek() !== 'yes' || recall(chatId).place) timer ??= setTimeout(save, SAVE_DELAY_MS);
+  };
+
+  scroller.addEventListener('scroll', saveSoon, { passive: true });
+  const unsubscribe = loadedFrom.subscribe(() => queueMicrotask(restore));
+  return () => {
+    clearTimeout(timer);
+    unsubscribe();
+  };
+}
+
+/** Prefers an entry that starts in view, since the height of a long one above it is partly a guess. */
+function placeIn(scroller: HTMLElement): Place | undefined {
+  const { top, bottom } = scroller.getBoundingClientRect();
+  const entries = [...scroller.querySelectorAll<HTMLElement>('.entry')];
+  const entry =
+    entries.find((candidate) => topOf(candidate) >= top && topOf(candidate) < bottom) ??
+    entries.findLast((candidate) => topOf(candidate) < top);
+  return entry && { at: Number(entry.dataset.at), offset: top - topOf(entry) };
+}
+
+function topOf(element: Element): number {
+  return element.getBoundingClientRect().top;
+}

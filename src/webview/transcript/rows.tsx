@@ -1,0 +1,103 @@
+// The recursive part of the transcript: rows hold subagents and runs of tool calls, which hold entries.
+import { useComputed } from '@preact/signals';
+import type { VNode } from 'preact';
+import type { SubagentEntry, ToolEntry } from '../../model/thread.ts';
+import { Icon, IconButton } from '../controls.tsx';
+import { post } from '../host.ts';
+import { Markdown } from '../markdown/markdown.tsx';
+import { revision, thread, useEntry } from '../replica.ts';
+import { proseHeight } from '../scroll/lines.ts';
+import { inPagesOf, Paged } from '../scroll/paged.tsx';
+import { layout } from './arrangement.ts';
+import { EntryBody } from './entry-body.tsx';
+import { FoldButton, folds, useFold } from './fold.tsx';
+import { isActive, StatusIcon, summariseRun } from './status.tsx';
+
+const ENTRIES_PER_PAGE = 8;
+const LINE_ENTRY_HEIGHT = 28;
+
+export function Rows({ parent }: { parent: number }): VNode {
+  // Pages go by index, so that they stay as they are when earlier entries arrive.
+  const pages = Map.groupBy(layout.value.rows.get(parent) ?? [], (at) => Math.floor(at / ENTRIES_PER_PAGE));
+  return (
+    <div class="rows">
+      <Paged pages={[...pages.values()]} keys={[...pages.keys()]} seenFrom="end" height={pageHeight}>
+        {(page) => page.map((at) => <Row key={at} at={at} />)}
+      </Paged>
+    </div>
+  );
+}
+
+function pageHeight(page: number[]): number {
+  return page.reduce((sum, at) => {
+    const entry = thread.entries[at];
+    const isProse = entry?.kind === 'message' || entry?.kind === 'user';
+    return sum + LINE_ENTRY_HEIGHT + (isProse ? proseHeight(entry.text) : 0);
+  }, 0);
+}
+
+function Row({ at }: { at: number }): VNode {
+  const calls = useComputed(() => layout.value.runs.get(at)?.length ?? 0).value;
+  return calls > 1 ? <Run first={at} /> : <EntryView at={at} />;
+}
+
+function EntryView({ at }: { at: number }): VNode | null {
+  const entry = useEntry(at);
+  if (!entry) return null;
+  return (
+    <div class="entry" data-kind={entry.kind} data-at={at}>
+      {entry.kind === 'subagent' ? <Subagent at={at} entry={entry} /> : <EntryBody at={at} entry={entry} />}
+    </div>
+  );
+}
+
+function Run({ first }: { first: number }): VNode {
+  const id = `run ${first}`;
+  const open = useFold(id);
+  const members = layout.value.runs.get(first) ?? [];
+  const calls = (revision.value, members.flatMap((at) => (thread.entries[at] as ToolEntry | undefined) ?? []));
+  // A folded run still shows what is under way, and what the reader was looking into.
+  const shown = open
+    ? members
+    : members.filter((at, index) => isActive(calls[index]?.status) || (folds.value[at] && !(id in folds.value)));
+  const failed = calls.filter(({ status }) => status === 'failed' || status === 'rejected').length;
+  return (
+    <div class="run">
+      <FoldButton id={id} open={open}>
+        <Icon name="tools" />
+        <span class="title">{summariseRun(calls)}</span>
+        {failed > 0 && <span class="detail error">{failed} not done</span>}
+      </FoldButton>
+      <div class="rows nested">
+        <Paged pages={inPagesOf(ENTRIES_PER_PAGE * 2, shown)} seenFrom="start" height={pageHeight}>
+          {(page) => page.map((at) => <EntryView key={at} at={at} />)}
+        </Paged>
+      </div>
+    </div>
+  );
+}
+
+function Subagent({ at, entry }: { at: number; entry: SubagentEntry }): VNode {
+  const active = isActive(entry.status);
+  const open = useFold(String(at), active);
+  return (
+    <div class="subagent" data-status={entry.status}>
+      <div class="head">
+        <FoldButton id={String(at)} open={open}>
+          <Icon name="hubot" />
+          <span class="title">{entry.title}</span>
+          <StatusIcon status={entry.status} />
+        </FoldButton>
+        {active && entry.canStop && (
+          <IconButton icon="debug-stop" label="Stop Subagent" onClick={() => post({ type: 'stopSubagent', at })} />
+        )}
+      </div>
+      {open && (
+        <div class="nested">
+          <Markdown text={entry.text} />
+          <Rows parent={at} />
+        </div>
+      )}
+    </div>
+  );
+}
