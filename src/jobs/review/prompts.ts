@@ -1,7 +1,9 @@
 // Puts the prompts together. Their wording is in prompts/.
 import type { FileDiff } from '../../model/review/file-diff.ts';
-import { describePlace, fenced } from '../../model/review/markdown.ts';
+import { describePlace } from '../../model/review/markdown.ts';
 import type { Finding } from '../../model/review/report.ts';
+import { fenced } from '../../model/transcript.ts';
+import { fill } from '../fill.ts';
 import adversarial from './prompts/adversarial.md';
 import answer from './prompts/answer.md';
 import change from './prompts/change.md';
@@ -34,11 +36,6 @@ export interface Brief {
 
 /** These lists only help a reviewer; coverage and matching do not depend on them, so they can be cut. */
 const MAX_LISTED = 100;
-
-/** One pass over the text, so a value that looks like a placeholder stays as it is. */
-function fill(template: string, values: Record<string, string>): string {
-  return template.replace(/\{\{(\w+)\}\}/g, (_, name: string) => values[name]!);
-}
 
 function join(sections: (string | false | undefined)[]): string {
   return sections.flatMap((section) => (section ? [section.trim()] : [])).join('\n\n');

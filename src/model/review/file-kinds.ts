@@ -36,15 +36,3 @@ export function hasGeneratedName(file: string): boolean {
 export function hasGeneratedMark(text: string): boolean {
   return GENERATED_MARK.test(text.slice(0, 500));
 }
-
-/** Whether a symbolic link at `file` points out of the tree that it is in. */
-export function leadsOutside(file: string, target: string): boolean {
-  if (/^(?:[\\/]|[a-z]:)/i.test(target)) return true;
-  let depth = file.split('/').length - 1;
-  for (const step of target.split(/[\\/]/)) {
-    if (step === '..') depth--;
-    else if (step !== '.' && step !== '') depth++;
-    if (depth < 0) return true;
-  }
-  return false;
-}

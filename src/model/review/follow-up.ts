@@ -1,6 +1,8 @@
 // Relates a review to the ones before it: what is fixed, what is still open, and what the user has dismissed.
+import { linesOf } from './lines.ts';
 import { pairUp } from './matching.ts';
 import type { Finding, Report } from './report.ts';
+import { stateIn } from './suggestion.ts';
 import { tracker } from './tracking.ts';
 
 /** Matching a dismissed finding hides the new one, so it takes more than matching an open one. */
@@ -18,10 +20,13 @@ export interface Precedent {
 
 /** The findings of an earlier report that bear on a review in `series`. */
 export function relevantFindings(report: Report, series: string): Finding[] {
-  return report.findings.filter(({ state }) => state === 'dismissed' || (state === 'open' && report.series === series));
+  return report.findings.filter(
+    ({ state }) => state === 'dismissed' || (state !== 'fixed' && report.series === series),
+  );
 }
 
 export function precedentsOf(earlier: Report[], series: string, texts: Map<string, string>): Precedent[] {
+  const lines = new Map(Array.from(texts, ([file, text]) => [file, linesOf(text)]));
   return earlier.flatMap((report) => {
     const inherited = report.series === series;
     const trackers = new Map(
@@ -35,11 +40,13 @@ export function precedentsOf(earlier: Report[], series: string, texts: Map<strin
       const tracked = texts.get(file) ? trackers.get(file)?.(finding.location) : undefined;
       const placed: Finding = {
         ...finding,
+        state: finding.state === 'dismissed' ? 'dismissed' : 'open',
         location: tracked && { file, line: tracked.line, endLine: tracked.endLine },
         claimed: tracked ? undefined : file,
         suggestion: tracked?.intact ? finding.suggestion : undefined,
       };
-      return { finding: placed, file, changed: !tracked?.intact, inherited };
+      const applied = !!tracked && stateIn(lines.get(file)!, tracked, finding) === 'applied';
+      return { finding: placed, file, changed: applied || !tracked?.intact, inherited };
     });
   });
 }

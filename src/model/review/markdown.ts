@@ -1,22 +1,14 @@
 // A report as Markdown, to read or to paste into a pull request.
 import { marked } from 'marked';
+import { fenced } from '../transcript.ts';
 import { attribution, count, EARLIER, headline, placeOf, STANCES } from './outcome.ts';
 import type { Finding, PassResult, Report } from './report.ts';
 import { SKIP_REASONS } from './report.ts';
 
-const SECTIONS = { open: 'Findings', fixed: 'Fixed', dismissed: 'Dismissed' };
-
-function backticksAround(text: string, least: number): string {
-  return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
-}
-
-export function fenced(code: string, language = ''): string {
-  const fence = backticksAround(code, 3);
-  return `${fence}${language}\n${code}\n${fence}`;
-}
+const SECTIONS = { open: 'Findings', applied: 'Suggestion applied', fixed: 'Fixed', dismissed: 'Dismissed' };
 
 function inlineCode(text: string): string {
-  const ticks = backticksAround(text, 1);
+  const ticks = '`'.repeat(1 + Math.max(0, ...(text.match(/`+/g) ?? []).map((run) => run.length)));
   const pad = ticks.length > 1 ? ' ' : '';
   return `${ticks}${pad}${text.replace(/\s/g, ' ')}${pad}${ticks}`;
 }

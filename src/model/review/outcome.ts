@@ -42,7 +42,7 @@ const UNFINISHED = { partial: 'Incomplete', failed: 'Failed', cancelled: 'Cancel
 /** The result in a few words, such as "3 findings, 1 fixed" or "Incomplete, 2 files not reviewed". */
 export function headline(report: Report): string {
   const open = openFindings(report).length;
-  const fixed = report.findings.filter(({ state }) => state === 'fixed').length;
+  const fixed = report.findings.filter(({ state }) => state === 'fixed' || state === 'applied').length;
   const parts: string[] = [];
   if (report.status !== 'complete') parts.push(UNFINISHED[report.status]);
   if (open > 0) parts.push(count(open, 'finding'));

@@ -41,7 +41,8 @@ export interface Finding {
   /** The display name of the agent whose words these are. */
   agent: string;
   opinions: Opinion[];
-  state: 'open' | 'fixed' | 'dismissed';
+  /** `applied`: its suggestion is in the code. `fixed`: a later review found it gone. */
+  state: 'open' | 'applied' | 'fixed' | 'dismissed';
   /** Set when an earlier review had it too: `raised` again, or `carried` over with nothing to show that it is fixed. */
   earlier?: 'raised' | 'carried';
 }
@@ -54,6 +55,8 @@ export const SKIP_REASONS = {
   link: 'link that leads outside',
   repository: 'submodule or nested repository',
   outside: 'outside the open folder',
+  conflict: 'unresolved conflict',
+  unreadable: 'could not be read',
   failed: 'its pass did not finish',
 } as const;
 

@@ -23,7 +23,7 @@ export function toSarif(report: Report): string {
     tool: { driver: { name: 'Parley', rules } },
     invocations: [{ executionSuccessful: report.status === 'complete', toolExecutionNotifications: notifications }],
     artifacts: report.reviewed.map((file) => ({ location: artifact(file), roles: ['analysisTarget'] })),
-    results: report.findings.filter(({ state }) => state !== 'fixed').map(result),
+    results: report.findings.filter(({ state }) => state === 'open' || state === 'dismissed').map(result),
     properties: { title: report.title, verdict: report.verdict, agents: report.agents },
   };
   const log = { $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs: [run] };

@@ -1,0 +1,46 @@
+// The folder that a locked agent works in: a tree's files, less all that it must not see or be configured by.
+import { dirname, join } from 'node:path';
+import { isAgentConfig } from '../../agents/dialects/index.ts';
+import { hasSecretName } from '../../model/review/file-kinds.ts';
+import { capture } from '../../snapshots/capture.ts';
+import { type BorrowedCopy, borrowCopy } from '../../snapshots/copies.ts';
+import { filterTree } from '../../snapshots/filter.ts';
+import { findRepository } from '../../snapshots/repository.ts';
+import { filesWithPrivateKeys } from '../../snapshots/review-keys.ts';
+import type { Tree } from '../../snapshots/snapshot.ts';
+import { openStore, type Store } from '../../snapshots/store.ts';
+import { editTree } from '../../snapshots/trees.ts';
+
+export interface FrozenCopy extends BorrowedCopy {
+  /** The folder that it is a copy of. */
+  origin: string;
+  /** The folders that hold what was left out of it. */
+  hidden: string[];
+}
+
+function isWithheld(file: string): boolean {
+  return hasSecretName(file) || isAgentConfig(file);
+}
+
+/** `secrets` are more files to leave out, which neither name nor content gives away. */
+export async function freezeTree(store: Store, tree: Tree, secrets: string[] = []): Promise<FrozenCopy> {
+  const [filtered, keys, repository] = await Promise.all([
+    filterTree(store, tree, isWithheld),
+    filesWithPrivateKeys(store, tree),
+    findRepository(store.folder),
+  ]);
+  const removed = new Set(filtered.removed);
+  const edits = [...keys, ...secrets].filter((path) => !removed.has(path)).map((path) => ({ path, to: null }));
+  const copy = await borrowCopy(store, await editTree(store, filtered.tree, edits));
+  // A linked worktree keeps its history elsewhere, and the store has the secrets that the copy lacks.
+  const history = repository ? [dirname(repository.objects)] : [];
+  const root = repository?.root ?? store.folder;
+  const hidden = [root, ...history.filter((folder) => dirname(folder) !== root), join(store.dir, 'objects')];
+  return { ...copy, origin: store.folder, hidden };
+}
+
+/** A frozen copy of a folder as it is now. */
+export async function freezeFolder(storage: string, folder: string): Promise<FrozenCopy> {
+  const store = await openStore(storage, folder);
+  return freezeTree(store, (await capture(store)).tree);
+}
