@@ -1,0 +1,92 @@
+// A review, a rescue or a teammate's task, as it is listed and stored.
+import type { Session } from '../agents/session/session.ts';
+import type { Failure } from '../model/failure.ts';
+import type { Cost, Tokens, WorkStatus } from '../model/thread.ts';
+
+/** A job is interrupted when the window that ran it went away. */
+export type JobState = WorkStatus | 'interrupted';
+
+export interface JobSpec<Data = unknown> {
+  /** `review`, `rescue`…: whose code shows its result and resumes it. */
+  kind: string;
+  title: string;
+  /** The folder that it is about, which decides the windows that list it. */
+  cwd: string;
+  /** The session of the chat that started it. That chat's thread gets a link to it. */
+  chatId?: string;
+  /** What its kind needs to show or resume it, as JSON. */
+  data: Data;
+}
+
+export interface Outcome {
+  state: 'completed' | 'failed' | 'cancelled';
+  /** One line of plain text. */
+  summary: string;
+  /** Markdown, for a person or for the agent that asked. */
+  result?: string;
+  failure?: Failure;
+}
+
+/** One of a job's sessions. */
+export interface Transcript {
+  label: string;
+  agentName: string;
+  cost?: Cost;
+  tokens?: Tokens;
+}
+
+export interface Job<Data = unknown> extends JobSpec<Data>, Partial<Omit<Outcome, 'state'>> {
+  id: string;
+  state: JobState;
+  /** When it last started. */
+  started: number;
+  /** The time that it has run, over all its runs, as of `updated`. */
+  elapsedMs: number;
+  updated: number;
+  progress?: string;
+  transcripts: Transcript[];
+  cost?: Cost;
+  tokens?: Tokens;
+  /** Its folder may hold work that exists nowhere else, so it is never cleaned up. */
+  unapplied?: boolean;
+}
+
+export interface RunOptions {
+  signal?: AbortSignal;
+  /** Closing the chat that started it cancels it. */
+  endsWithChat?: boolean;
+  /** Whoever started it reports its end, so no notification does. */
+  quiet?: boolean;
+}
+
+/** What a job's work is given. */
+export interface JobContext<Data = unknown> {
+  readonly job: Job<Data>;
+  readonly signal: AbortSignal;
+  /** A folder of its own, which is removed with it. */
+  readonly dir: string;
+  progress(text: string): void;
+  /** Stores the transcript and counts the cost. A label that was used before replaces that transcript. */
+  watch(session: Session, label?: string): void;
+  /** Resolves once the change is on disk. */
+  save(fields: Partial<Pick<Job<Data>, 'data' | 'title' | 'unapplied'>>): Promise<void>;
+  /** The messages that could not be put into a running turn. They belong in the next prompt. */
+  takeMessages(): string[];
+}
+
+/** Throwing fails the job, or cancels it if its signal is aborted. */
+export type Work<Data = unknown> = (context: JobContext<Data>) => Promise<Outcome>;
+
+export interface StartedJob<Data = unknown> {
+  id: string;
+  /** Never rejects. */
+  ended: Promise<Job<Data>>;
+}
+
+export function isActive({ state }: Job): boolean {
+  return state === 'running' || state === 'waiting';
+}
+
+export function elapsedOf(job: Job, now = Date.now()): number {
+  return job.elapsedMs + (isActive(job) ? now - job.updated : 0);
+}

@@ -1,0 +1,61 @@
+// What a rescue may do unasked: the edits that can be seen and undone afterwards.
+import type { PermissionPolicy } from '../../agents/session/setup.ts';
+import { isProtected } from '../../agents/protected.ts';
+import { automatic, type Decision, type PermissionOption, type PermissionRequest } from '../../model/requests.ts';
+import { whyNotRestorable } from '../../snapshots/ignore.ts';
+import { leftOutReason, relativeTo, type Snapshot } from '../../snapshots/snapshot.ts';
+import type { Store } from '../../snapshots/store.ts';
+
+type Ask = (request: PermissionRequest) => Promise<Decision>;
+
+const ALL_COMMANDS: PermissionOption = {
+  id: 'parley.allCommands',
+  name: 'Allow All Commands in This Rescue',
+  kind: 'allow_always',
+};
+
+/** `start` is the store's folder as the rescue found it. */
+export function rescuePolicy(store: Store, start: Snapshot, approveCommands: boolean): PermissionPolicy {
+  let commandsBy = approveCommands ? 'setting: parley.rescue.approveCommands' : undefined;
+  let asking: Promise<unknown> = Promise.resolve();
+
+  const canUndo = async (file: string): Promise<boolean> => {
+    const path = relativeTo(store.folder, file);
+    // `start` still knows what was ignored if the agent has since edited the ignore rules.
+    if (path === null || isProtected(path) || leftOutReason(start, path)) return false;
+    return (await whyNotRestorable(store, file).catch(() => 'unreadable')) === null;
+  };
+
+  const decideCommand = async (request: PermissionRequest, ask: Ask): Promise<Decision> => {
+    const approval = automatic(request, 'allow', commandsBy ?? 'all commands in this rescue');
+    if (!approval) return ask(request);
+    if (commandsBy) return approval;
+    const after = request.options.findLastIndex(({ kind }) => kind === 'allow_once') + 1;
+    const decision = await ask({ ...request, options: request.options.toSpliced(after, 0, ALL_COMMANDS) });
+    if (decision?.optionId !== ALL_COMMANDS.id) return decision;
+    commandsBy = approval.by;
+    return approval;
+  };
+
+  return async (offered, ask) => {
+    const request = withoutAlways(offered);
+    if (request.tool === 'execute') {
+      // One at a time, so that allowing them all also answers those that wait.
+      const decision = asking.then(() => decideCommand(request, ask));
+      asking = decision.catch(() => {});
+      return decision;
+    }
+    const { tool, paths, command } = request;
+    const edits = ['edit', 'delete', 'move'].includes(tool) && paths.length > 0 && command === undefined;
+    const undoable = edits && (await Promise.all(paths.map(canUndo))).every(Boolean);
+    return (undoable && automatic(request, 'allow', 'rescue')) || ask(request);
+  };
+}
+
+export const askEverything: PermissionPolicy = (request, ask) => ask(withoutAlways(request));
+
+/** An agent's own "always" takes it out of its asking mode, or outlasts the rescue. */
+function withoutAlways(request: PermissionRequest): PermissionRequest {
+  if (!request.options.some(({ kind }) => kind === 'allow_once')) return request;
+  return { ...request, options: request.options.filter(({ kind }) => kind !== 'allow_always') };
+}

@@ -1,0 +1,112 @@
+// A rescue that may write: in the user's tree behind a checkpoint, or in a copy of its own.
+import type { Session } from '../../agents/session/session.ts';
+import type { PermissionPolicy } from '../../agents/session/setup.ts';
+import { failureOf } from '../../model/failure.ts';
+import { count } from '../../model/format.ts';
+import { emptyThread, type Thread } from '../../model/thread.ts';
+import { capture } from '../../snapshots/capture.ts';
+import { changesBetween } from '../../snapshots/compare.ts';
+import { ifPresent } from '../../snapshots/disk.ts';
+import type { Snapshot } from '../../snapshots/snapshot.ts';
+import { openStore, type Store } from '../../snapshots/store.ts';
+import type { Outcome } from '../job.ts';
+import { changesIn, copyDir, dropCopy, prepareCopy, strandedIn } from './copy.ts';
+import { outcomeOf } from './outcome.ts';
+import { askEverything, rescuePolicy } from './policy.ts';
+import { type RescueRun, saveData } from './rescue.ts';
+import { solve } from './solve.ts';
+
+export async function repair(run: RescueRun): Promise<Outcome> {
+  const { context, host } = run;
+  const { title, cwd, data } = context.job;
+  const { agent, model, effort, skill } = data;
+  const inCopy = data.place === 'copy';
+  // An agent that may not start, as in an untrusted workspace, is refused before anything is copied or run.
+  const { dialect } = await host.sessions.host.launcher.prepare(agent, { cwd });
+  const store = await openStore(host.storage, cwd);
+  const dir = inCopy ? await copyDir(context.dir, store) : cwd;
+
+  let policy = askEverything;
+  const session = host.sessions.open({
+    purpose: 'job',
+    agent,
+    model,
+    effort,
+    title,
+    skills: skill ? [skill] : undefined,
+    cwd: dir,
+    origin: inCopy ? cwd : undefined,
+    mode: dialect.askingMode,
+    thread: await earlierThread(run, dir),
+    permissions: (...request) => policy(...request),
+  });
+  try {
+    context.watch(session, 'Rescue');
+    const start = inCopy ? await prepareCopy(run, store, session) : await capture(store);
+    policy = policyOf(run, inCopy ? { ...store, folder: dir } : store, start);
+    const reply = await solve(run, session).catch((error: unknown) => ({ text: '', failure: failureOf(error) }));
+    // Nothing may still be writing when the result is read.
+    await session.close();
+    const [summary, notes] = inCopy ? await keepResult(run, store, session) : await describeTree(store, start, session);
+    return outcomeOf(run, reply, summary, notes);
+  } finally {
+    await session.close();
+  }
+}
+
+function policyOf({ context, request, host }: RescueRun, store: Store, start: Snapshot): PermissionPolicy {
+  if (typeof request.permissions === 'function') return request.permissions;
+  return context.job.data.strict ? askEverything : rescuePolicy(store, start, host.settings.approveCommands);
+}
+
+async function earlierThread({ context: { job }, request, host }: RescueRun, cwd: string): Promise<Thread | undefined> {
+  const thread = job.transcripts.length > 0 ? await ifPresent(host.jobs.threadOf(job)) : null;
+  if (!thread) return undefined;
+  const { meta, entries } = thread;
+  const { cost, tokens } = meta;
+  if (meta.agent !== job.data.agent)
+    return { entries, meta: { ...emptyThread(job.data.agent, cwd).meta, cost, tokens } };
+  // A session goes back to the options that it remembers, which must not outrank what this run asks for.
+  const given = ['mode', request.model && 'model', request.effort && 'thought_level'];
+  const options = meta.options.filter(({ category }) => !given.includes(category));
+  return { entries, meta: { ...meta, options, picked: {} } };
+}
+
+async function describeTree(store: Store, start: Snapshot, { thread }: Session): Promise<[string, string[]]> {
+  const changes = await changesBetween(store, start, await capture(store));
+  // The user may have been typing elsewhere meanwhile, and checkpoints know whose a change is.
+  const own = new Set(
+    thread.entries.flatMap((entry) => (entry.kind === 'changes' ? entry.files.map(({ path }) => path) : [])),
+  );
+  const paths = changes.map(({ path }) => path).filter((path) => own.has(path));
+  return [
+    paths.length > 0 ? `${count(paths.length, 'file')} changed.` : 'No file was changed.',
+    listed('Changed', paths),
+  ];
+}
+
+/** Removes the copy unless it holds something. */
+async function keepResult(run: RescueRun, store: Store, session: Session): Promise<[string, string[]]> {
+  const { id, data } = run.context.job;
+  const dir = session.setup.cwd;
+  const found = await changesIn(store, dir, data.copy!);
+  const stranded = strandedIn(session, found);
+  const paths = found.changes.map(({ path }) => path);
+  if (paths.length + stranded.length === 0) {
+    await saveData(run, { copy: { base: found.base, result: found.result, state: 'unchanged', stranded } }, false);
+    // A window that is closing records nothing more, and its job still counts on the copy.
+    if (!run.context.job.unapplied) await dropCopy(store, id, dir);
+    return ['No file was changed.', []];
+  }
+  await saveData(run, { copy: { base: found.base, state: 'open', stranded } });
+  const left = stranded.length > 0 ? ` ${count(stranded.length, 'ignored or very large file')} cannot be applied.` : '';
+  const notes = [
+    ...listed('Changed in the copy, for the user to apply', paths),
+    ...listed(`Ignored or very large, so only in \`${dir}\``, stranded),
+  ];
+  return [`${count(paths.length, 'file')} changed in its copy.${left}`, notes];
+}
+
+function listed(heading: string, paths: string[]): string[] {
+  return paths.length > 0 ? [`${heading}:`, paths.map((path) => `- \`${path}\``).join('\n')] : [];
+}

@@ -1,0 +1,70 @@
+// The conversation of a rescue that may write: the problem, then whatever the check has to say.
+import { once } from 'node:events';
+import type { Session } from '../../agents/session/session.ts';
+import type { Failure } from '../../model/failure.ts';
+import type { Prompt } from '../../model/thread.ts';
+import { isUnfinished } from '../../model/tool-state.ts';
+import { ask, type Reply } from '../ask.ts';
+import { checkFailedPrompt, firstPrompt, resumePrompt } from './prompts.ts';
+import goOn from './prompts/go-on.md';
+import { type RescueRun, saveData } from './rescue.ts';
+import { runCommand } from './run-command.ts';
+
+export async function solve(run: RescueRun, session: Session): Promise<Reply> {
+  const { check, tries } = run.context.job.data;
+  let prompt: Prompt | string = openingPrompt(run, session);
+  for (let attempt = 1; ;) {
+    run.context.progress(attempt > 1 ? `Try ${attempt} of ${tries}` : 'Working');
+    const reply = await takeTurn(run, session, prompt);
+    if (reply.failure) return reply;
+    let messages = run.context.takeMessages();
+    const result = check && messages.length === 0 ? await runCommand(run, session, 'Check', check) : undefined;
+    if (result && !result.passed) {
+      if (attempt === tries) return { ...reply, failure: checkFailure(result.ending, result.output, tries) };
+      messages.push(checkFailedPrompt(result, ++attempt, tries));
+    }
+    messages = [...messages, ...run.context.takeMessages()];
+    if (messages.length === 0) return reply;
+    prompt = messages.join('\n\n');
+  }
+}
+
+function openingPrompt({ context, request }: RescueRun, session: Session): Prompt {
+  const { job } = context;
+  const { attachments } = job.data;
+  if (attachments) return { text: firstPrompt(job, session.setup.cwd), attachments };
+  return { text: resumePrompt(job, request.problem), attachments: request.attachments ?? [] };
+}
+
+async function takeTurn(run: RescueRun, session: Session, prompt: Prompt | string): Promise<Reply> {
+  const { signal } = run.context;
+  // The first sign of work shows that the agent has the problem, so that resuming need not send it again.
+  const heard = (): void => {
+    const last = session.thread.entries.at(-1)?.kind;
+    if (!session.thread.meta.sessionId || (last !== 'message' && last !== 'tool')) return;
+    session.off('event', heard);
+    saveData(run, { attachments: undefined }).catch(() => {});
+  };
+  if (run.context.job.data.attachments) session.on('event', heard);
+
+  let reply = await ask(session, prompt, goOn, signal);
+  if (reply.failure?.cause === 'session-lost') {
+    await session.startOver(session.thread.entries.findLastIndex(({ kind }) => kind === 'user'));
+    reply = await ask(session, prompt, goOn, signal);
+  }
+  if (!reply.failure) await subagentsEnded(session, signal);
+  return reply;
+}
+
+/** They can outlive the turn and go on editing. A command left running, such as a server, is not waited for. */
+async function subagentsEnded(session: Session, signal: AbortSignal): Promise<void> {
+  const { entries } = session.thread;
+  for (let at = 0; at < entries.length; at++) {
+    while (entries[at]?.kind === 'subagent' && isUnfinished(entries[at])) await once(session, 'patch', { signal });
+  }
+}
+
+function checkFailure(ending: string, output: string, tries: number): Failure {
+  const title = `The check still fails after ${tries === 1 ? 'one try' : `${tries} tries`} (${ending}).`;
+  return { cause: 'other', title, detail: output, remedies: ['retry'] };
+}
