@@ -10,6 +10,9 @@ import { tempFolder } from '../support/folders.js';
 import { usesCodeServer } from '../support/programs.js';
 import { createSample, demoSettings } from './sample.js';
 
+// The last flag hides the bar in which Chromium warns of Playwright's flags.
+const WINDOW = ['--window-size=1400,900', '--test-type'];
+
 const vsix = await packageExtension();
 const folder = createSample();
 const settings = { ...demoSettings(), 'workbench.startupEditor': 'readme' };
@@ -25,7 +28,7 @@ if (usesCodeServer()) {
   console.log(`\nThe demo is at ${url}\nPassword: ${password}\nPress Ctrl+C to end it.`);
 
   if (process.platform === 'darwin' || process.env.DISPLAY || process.env.WAYLAND_DISPLAY) {
-    const browser = await startBrowser({ headless: false, viewport: null, reducedMotion: null });
+    const browser = await startBrowser({ headless: false, viewport: null, reducedMotion: null, args: WINDOW });
     browser.on('close', () => process.exit());
     await browser.request.post(`${server.url}/login`, { form: { password } });
     await browser.pages()[0].goto(url);
