@@ -32,9 +32,8 @@ const common = {
 
 /** Writes the minified bundles, and the licences of the packages in them, into `outdir`. */
 export async function build(outdir) {
-  const present = BUNDLES.filter(({ entryPoints }) => fs.existsSync(path.join(root, Object.values(entryPoints)[0])));
   const results = await Promise.all(
-    present.map((bundle) => esbuild.build({ ...common, ...bundle, outdir, minify: true, metafile: true })),
+    BUNDLES.map((bundle) => esbuild.build({ ...common, ...bundle, outdir, minify: true, metafile: true })),
   );
   const inputs = results.flatMap(({ metafile }) =>
     Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs)),
