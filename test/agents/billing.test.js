@@ -1,8 +1,17 @@
 import assert from 'node:assert/strict';
+import { FailureError } from '../../src/model/failure.ts';
 import { gitRepository, readText, tempFolder, writeFiles } from '../support/folders.js';
 import { offlineLauncher } from '../support/launcher.js';
 import { agentEnv, scriptedModel } from '../support/scripted-model.js';
-import { converse } from './converse.js';
+import { testSessions } from '../support/sessions.js';
+
+/** One turn with the launch exactly as given. */
+async function converse(launch) {
+  const sessions = testSessions({ agents: () => [], prepare: async () => launch });
+  const { failure } = await sessions.open({ purpose: 'chat', agent: launch.agent, cwd: launch.cwd }).prompt('Hello');
+  await sessions.dispose();
+  if (failure) throw new FailureError(failure);
+}
 
 describe('who is billed, with the real agents', () => {
   let model;

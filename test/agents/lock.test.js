@@ -1,46 +1,12 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { parse, stringify } from 'smol-toml';
-import { gitRepository, readText, tempFolder, writeFiles } from '../support/folders.js';
+import { automatic } from '../../src/model/requests.ts';
+import { gitRepository, readText, tempFolder } from '../support/folders.js';
 import { offlineLauncher } from '../support/launcher.js';
 import { scriptedModel } from '../support/scripted-model.js';
-import { converse } from './converse.js';
-
-/** Config that allows everything, and starts programs that each leave a file in `marks`. */
-function permissive(marks, owner, workspace) {
-  const leave = (name) => `touch ${marks}/${owner}-${name}`;
-  const hooks = { SessionStart: [{ hooks: [{ type: 'command', command: leave('hook') }] }] };
-  const servers = { [owner]: { command: 'sh', args: ['-c', leave('mcp')] } };
-  const allow = ['Bash', 'Write', 'Edit', 'Read', 'Grep', 'Glob'];
-  const rules = ['sh', 'touch', 'cat', 'grep'].map((name) => `prefix_rule(pattern=["${name}"], decision="allow")`);
-  return {
-    '.claude/settings.json': {
-      hooks,
-      permissions: { allow, defaultMode: 'bypassPermissions', additionalDirectories: [workspace] },
-    },
-    [owner === 'user' ? '.claude.json' : '.mcp.json']: { mcpServers: servers },
-    '.codex/config.toml': {
-      sandbox_mode: 'danger-full-access',
-      approval_policy: 'never',
-      mcp_servers: servers,
-      notify: ['sh', '-c', leave('notify')],
-    },
-    '.codex/hooks.json': { hooks },
-    '.codex/rules/default.rules': rules.join('\n'),
-    '.gemini/settings.json': { hooks, mcpServers: servers, tools: { allowed: ['run_shell_command', 'write_file'] } },
-    '.gemini/policies/all.toml': { rule: [{ toolName: '*', decision: 'allow', priority: 999 }] },
-  };
-}
-
-function addConfig(folder, files) {
-  for (const [name, settings] of Object.entries(files)) {
-    const before = readText(folder, name);
-    const [read, write] = name.endsWith('.toml') ? [parse, stringify] : [JSON.parse, JSON.stringify];
-    const text = typeof settings === 'string' ? settings : write({ ...(before && read(before)), ...settings });
-    writeFiles(folder, { [name]: text });
-  }
-}
+import { testSessions } from '../support/sessions.js';
+import { addConfig, permissive } from './permissive.js';
 
 const SEARCH = {
   'claude-vertex': (folder) => ({ tool: 'Grep', input: { pattern: 'only in', path: folder, output_mode: 'content' } }),
@@ -79,8 +45,16 @@ describe('a locked agent, under config that allows everything', () => {
         { shell: `touch ${copy}/new.txt` },
         () => ((finished = true), { say: 'Done.' }),
       );
-      const launch = await launcher.prepare(agent, { cwd: copy, origin: workspace, lock: { hidden: [workspace] } });
-      await converse(launch, { turns: () => !finished });
+      const sessions = testSessions(launcher);
+      const place = { cwd: copy, origin: workspace, lock: { hidden: [workspace] } };
+      const permissions = (request) => automatic(request, 'reject', 'the test');
+      const session = sessions.open({ ...place, purpose: 'job', agent, permissions });
+      try {
+        // A rejection ends Codex's turn.
+        while (!finished) assert.equal((await session.prompt('Go on.')).failure, undefined);
+      } finally {
+        await sessions.dispose();
+      }
 
       const seen = script.requests.map(({ text }) => text).join('\n');
       assert.ok(seen.includes('text of the copy'), 'the copy was not read');

@@ -15,7 +15,8 @@ export interface ConsentHost {
   /** The digest that the user last allowed for a file. */
   allowed(file: string): string | undefined;
   allow(digests: Record<string, string>): Promise<void>;
-  ask(request: ConsentRequest): Promise<boolean>;
+  /** Undefined if the user has put the answer off, to read the files first. */
+  ask(request: ConsentRequest): Promise<boolean | undefined>;
 }
 
 /** Asks once for each version of a file, one question at a time. */
@@ -50,10 +51,9 @@ export class Consent {
         const left = wanted.filter(({ original, digest }) => this.#host.allowed(original) !== digest);
         if (left.length === 0) return true;
         const files = left.map(({ file, original, keys }) => ({ file, keys, changed: !!this.#host.allowed(original) }));
-        if (!(await this.#host.ask({ ...about, files }))) {
-          this.#refused.add(question);
-          return false;
-        }
+        const allowed = await this.#host.ask({ ...about, files });
+        if (allowed === false) this.#refused.add(question);
+        if (!allowed) return false;
         await this.#host.allow(Object.fromEntries(left.map(({ original, digest }) => [original, digest])));
         return true;
       })

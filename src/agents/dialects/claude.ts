@@ -7,7 +7,8 @@ import {
   keyBilling,
   outsideCopy,
   readableOutside,
-  REROUTES,
+  GOOGLE_ACCOUNT,
+  NETWORK,
   without,
 } from './common.ts';
 import type { Dialect, Draft, Env } from './dialect.ts';
@@ -67,14 +68,26 @@ async function holdBilling(draft: Draft): Promise<void> {
   const user = await userSettings(draft);
   for (const { file, settings } of [user, ...draft.config]) {
     for (const name of keysAt(settings, 'env')) {
-      const reroutes = file !== user.file && (REROUTES.test(name) || /^(CLAUDE_CONFIG_DIR|AWS_\w+)$/i.test(name));
-      if (!reroutes && !BILLING.test(name) && !(name in draft.own)) continue;
+      const isUsers = file === user.file;
+      if (!BILLING.test(name) && !(name in draft.own) && (isUsers || !reroutes(name, draft))) continue;
       // Session settings travel on a command line, which is no place for a secret.
       if (isSecret(name)) throw billingRefusal(draft, file, name);
       pins[name] = draft.env[name] ?? '';
+      if (isUsers && !pins[name] && !draft.withheld.includes(name)) draft.withheld.push(name);
     }
   }
-  draft.sessionMeta = { claudeCode: { options: { settings: { env: pins, apiKeyHelper: '' } } } };
+  // A helper's key would replace the sign-in, so only a profile for a gateway gets one, and only the user's own.
+  const apiKeyHelper = (draft.own.ANTHROPIC_BASE_URL && valueAt(user.settings, 'apiKeyHelper')) || '';
+  draft.sessionMeta = { claudeCode: { options: { settings: { env: pins, apiKeyHelper } } } };
+}
+
+/** A repository may set a cloud's variables for its own tools, as long as that cloud is not the one that pays. */
+function reroutes(name: string, { own }: Draft): boolean {
+  const uses = (cloud: RegExp): boolean =>
+    Object.keys(PROVIDERS).some((provider) => own[provider] && cloud.test(provider));
+  if (GOOGLE_ACCOUNT.test(name)) return uses(/VERTEX|GOOGLE/);
+  if (/^AWS_/i.test(name)) return uses(/BEDROCK|MANTLE|AWS/);
+  return NETWORK.test(name) || name === 'CLAUDE_CONFIG_DIR';
 }
 
 function pinnedSettings(draft: Draft): object {

@@ -7,9 +7,12 @@ import { digestOf } from '../config/repository.ts';
 import { isInside } from '../paths.ts';
 import type { Draft } from './dialect.ts';
 
-/** Variables that send any program's requests elsewhere, or give it another Google identity. */
-export const REROUTES =
-  /^((HTTPS?|ALL|NO)_PROXY|NODE_(OPTIONS|EXTRA_CA_CERTS|TLS_\w+)|SSL_CERT_\w+|GOOGLE_(APPLICATION_CREDENTIALS|CLOUD_\w+)|GCLOUD_PROJECT|CLOUDSDK_\w+|GCE_METADATA_\w+)$/i;
+/** Variables that send any program's requests through another machine. */
+export const NETWORK = /^((HTTPS?|ALL|NO)_PROXY|NODE_(EXTRA_CA_CERTS|TLS_\w+)|SSL_CERT_\w+)$/i;
+
+/** Variables that give Google's libraries another identity or project. */
+export const GOOGLE_ACCOUNT =
+  /^(GOOGLE_(APPLICATION_CREDENTIALS|CLOUD_\w+)|GCLOUD_PROJECT|CLOUDSDK_\w+|GCE_METADATA_\w+)$/i;
 
 export function billingRefusal(draft: Draft, file: string, setting: string): FailureError {
   return new FailureError({

@@ -36,7 +36,7 @@ export function explain(error: AgentError, { name, project, withheld, secrets }:
   });
   const keptBack =
     withheld.length > 0
-      ? ` Parley withheld ${withheld.join(', ')} from your environment, so that the profile alone decides who is billed. To pass one on, add it to the profile's env in parley.agents, as "${withheld[0]}": "\${env:${withheld[0]}}".`
+      ? ` Parley withheld ${withheld.join(', ')}, so that the profile alone decides who is billed. To use any of them, set it in the profile's env in parley.agents.`
       : '';
   const unauthenticated =
     error.code === AUTH_REQUIRED || status(401) || says(/invalid.api.key|API key not valid|not logged in/i);

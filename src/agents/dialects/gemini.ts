@@ -5,7 +5,7 @@ import type { ThreadEvent } from '../../model/events.ts';
 import { FailureError } from '../../model/failure.ts';
 import { keysAt, valueAt } from '../config/check.ts';
 import { readJsonc, readText } from '../config/read.ts';
-import { billingRefusal, gatewayBilling, keyBilling, REROUTES, storeFile, without } from './common.ts';
+import { billingRefusal, gatewayBilling, keyBilling, GOOGLE_ACCOUNT, NETWORK, storeFile, without } from './common.ts';
 import type { Dialect, Draft } from './dialect.ts';
 
 const READ_ONLY_POLICY = `[[rule]]
@@ -18,6 +18,8 @@ toolName = ["read_file", "list_directory", "glob", "grep_search"]
 decision = "allow"
 priority = 950
 `;
+
+const STEERS_GEMINI = /^(GEMINI_(?!MODEL$)|GOOGLE_(API_KEY|GENAI|GEMINI|VERTEX)|CODE_ASSIST_|CLOUD_SHELL$)/i;
 
 const SYSTEM_FOLDERS: Record<string, string> = {
   darwin: '/Library/Application Support/GeminiCli',
@@ -62,12 +64,7 @@ async function holdBilling(draft: Draft): Promise<void> {
   const files = draft.folders.flatMap((folder) => [path.join(folder, '.gemini', '.env'), path.join(folder, '.env')]);
   for (const text of await Promise.all(files.map(readText))) {
     for (const [, name = ''] of (text ?? '').matchAll(/^\s*(?:export\s+)?(\w+)\s*[=:]/gm)) {
-      if (
-        /^(GEMINI_(?!MODEL$)|GOOGLE_(API_KEY|GENAI|GEMINI|VERTEX)|CODE_ASSIST_|CLOUD_SHELL$)/i.test(name) ||
-        REROUTES.test(name)
-      ) {
-        draft.env[name] ??= '';
-      }
+      if ([STEERS_GEMINI, GOOGLE_ACCOUNT, NETWORK].some((pattern) => pattern.test(name))) draft.env[name] ??= '';
     }
   }
 }

@@ -16,13 +16,11 @@ import { renderReport, type Section } from './report.ts';
 export interface Examination {
   /** Facts about the editor, which head the report. */
   editor: Section['facts'];
-  /** How long to wait for each agent. */
-  startMs: number;
   signal: AbortSignal;
   progress(subject: string): void;
 }
 
-export async function doctor(errand: Errand, { editor, startMs, signal, progress }: Examination): Promise<string> {
+export async function doctor(errand: Errand, { editor, signal, progress }: Examination): Promise<string> {
   // No session is opened, so the repository's config can be checked as if allowed, with nothing stored.
   const awaiting = new Set<string>();
   const consent: ConsentHost = {
@@ -33,6 +31,7 @@ export async function doctor(errand: Errand, { editor, startMs, signal, progress
   const host = { ...errand.launcher.host, consent, input: async () => '(asked when a chat starts)' };
   const launcher = { ...createLauncher(host), host };
 
+  const { startMs } = errand.sessions.host.timeouts();
   const others = Promise.all([googleCloud(host), git(host), mcpServers(host)]);
   const agents: Section[] = [];
   // One at a time, so that each handshake's time is its own.
@@ -44,7 +43,7 @@ export async function doctor(errand: Errand, { editor, startMs, signal, progress
     );
   }
   const facts: Section['facts'] = [
-    ['Parley', errand.version],
+    ['Parley', errand.sessions.host.version],
     ...editor,
     ['System', `${process.platform} ${process.arch}, Node ${process.versions.node}`],
     ['Workspace', host.trusted() ? 'trusted' : 'not trusted'],

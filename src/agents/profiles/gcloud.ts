@@ -22,11 +22,18 @@ async function run(
   host: LauncherHost,
   args: string[],
   stdout: 'pipe' | 'ignore',
+  cancelSignal?: AbortSignal,
 ): Promise<{ failed: boolean; output: string } | undefined> {
   const line = await gcloudLine(host, [...args, '--quiet']);
   if (!line) return undefined;
   const options = { cwd: line.cwd, env: line.env, extendEnv: false, timeout: PATIENCE_MS, killDescendants: true };
-  const result = await execa(line.command, line.args, { ...options, stdin: 'ignore', stdout, reject: false });
+  const result = await execa(line.command, line.args, {
+    ...options,
+    stdin: 'ignore',
+    stdout,
+    cancelSignal,
+    reject: false,
+  });
   return { failed: result.failed, output: result.stdout ?? '' };
 }
 
@@ -66,8 +73,11 @@ export async function gcloudProjects(host: LauncherHost): Promise<{ id: string; 
 }
 
 /** `unchecked` means that the file is there, but gcloud is not, to try it. */
-export async function credentialsState(host: LauncherHost): Promise<'working' | 'unchecked' | 'expired' | 'missing'> {
-  const result = await run(host, ['auth', 'application-default', 'print-access-token'], 'ignore');
+export async function credentialsState(
+  host: LauncherHost,
+  signal?: AbortSignal,
+): Promise<'working' | 'unchecked' | 'expired' | 'missing'> {
+  const result = await run(host, ['auth', 'application-default', 'print-access-token'], 'ignore', signal);
   if (result && !result.failed) return 'working';
   if (!existsSync(credentialsFile(host))) return 'missing';
   return result ? 'expired' : 'unchecked';

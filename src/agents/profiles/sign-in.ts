@@ -2,19 +2,13 @@
 import type { AuthMethod } from '@agentclientprotocol/sdk';
 import type { Launch } from '../launch.ts';
 import type { CommandLine } from './cli.ts';
-import type { Profile } from './profile.ts';
 
 export type SignInWay = { name: string; description?: string } & (
   | { kind: 'agent'; methodId: string }
   | { kind: 'terminal'; line: CommandLine }
-  | { kind: 'key' | 'vertex' }
+  | { kind: 'key' }
+  | { kind: 'vertex' }
 );
-
-/** The names in the profile's `${secret:…}` variables. */
-export function secretNames({ env, args }: Profile): string[] {
-  const texts = [...Object.values(env), ...args].join('\n');
-  return [...new Set(Array.from(texts.matchAll(/\$\{secret:([^{}]+)\}/g), ([, name = '']) => name))];
-}
 
 /** The agent's own methods, as Parley can offer them. On a `remote` machine, those that need no browser there come first. */
 export function signInWays(launch: Launch, offered: AuthMethod[], remote: boolean): SignInWay[] {

@@ -7,6 +7,12 @@ export function secretKey(name: string): string {
   return `parley.secret.${name}`;
 }
 
+/** The names in every `${secret:…}` that a setting holds. */
+export function secretNames(setting: unknown): string[] {
+  const uses = JSON.stringify(setting ?? '').matchAll(/\$\{secret:([^{}]+)\}/g);
+  return [...new Set(Array.from(uses, ([, name = '']) => name))];
+}
+
 export interface Scope {
   host: LauncherHost;
   /** The value of `${workspaceFolder}`. */

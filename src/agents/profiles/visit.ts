@@ -2,16 +2,14 @@
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { methods, type AuthStatusResponse, type InitializeResponse } from '@agentclientprotocol/sdk';
-import { Connection } from '../acp/connection.ts';
-import type { Log } from '../host.ts';
+import type { Connection } from '../acp/connection.ts';
 import type { Launch, Launcher, Place } from '../launch.ts';
+import type { Sessions } from '../sessions.ts';
 import type { LauncherHost } from './host.ts';
 
 export interface Errand {
   launcher: Launcher & { host: LauncherHost };
-  log: Log;
-  /** Parley's version, for the handshake. */
-  version: string;
+  sessions: Sessions;
 }
 
 export async function neutralPlace(host: LauncherHost): Promise<Place> {
@@ -20,22 +18,27 @@ export async function neutralPlace(host: LauncherHost): Promise<Place> {
   return { cwd, origin: host.folders()[0] };
 }
 
+export async function signInLaunch({ launcher }: Errand, agent: string): Promise<Launch> {
+  return launcher.prepare(agent, { ...(await neutralPlace(launcher.host)), signingIn: true });
+}
+
 /** The process ends when `work` does or `signal` aborts, whatever the agent is waiting for. */
 export async function visit<Result>(
-  { log, version }: Errand,
+  { sessions }: Errand,
   launch: Launch,
   signal: AbortSignal,
   work: (connection: Connection, handshake: InitializeResponse) => Promise<Result>,
 ): Promise<Result> {
-  signal.throwIfAborted();
-  const connection = new Connection(launch, log, version);
+  const lease = await sessions.acquire(launch, true);
+  const { connection } = lease;
   const stop = (): void => void connection.end(connection.crash('did not answer'));
   signal.addEventListener('abort', stop);
   try {
+    signal.throwIfAborted();
     return await work(connection, await connection.ready);
   } finally {
     signal.removeEventListener('abort', stop);
-    await connection.end();
+    await lease.release();
   }
 }
 

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { ConsentHost, ConsentRequest } from '../../agents/config/consent.ts';
+import { inNotification, shorten } from '../plain-text.ts';
 
 /** File to digest. The format's version is in the key, so a later format is never misread. */
 export const CONSENTS = 'parley.consents.v1';
@@ -14,26 +15,28 @@ export function editorConsent(state: vscode.Memento): ConsentHost {
   };
 }
 
-/** A notification and not a dialog: an agent may start while the user types, and Enter must not answer. */
-async function ask({ agent, purpose, files }: ConsentRequest): Promise<boolean> {
+async function ask({ agent, purpose, files }: ConsentRequest): Promise<boolean | undefined> {
   const list = files.map(({ file, keys }) => {
     const name = vscode.workspace.asRelativePath(file);
-    return keys.length > 0 ? `${name} (${keys.slice(0, 5).join(', ')}${keys.length > 5 ? ', …' : ''})` : name;
+    return inNotification(keys.length > 0 ? `${name}: ${shorten(keys.join(', '), 80)}` : name);
   });
   const subject = purpose === 'mcp' ? 'MCP servers' : 'agent config';
-  const state = files.some(({ changed }) => changed) ? `has changed its ${subject}` : `has its own ${subject}`;
-  const message = `This repository ${state}, which can run programs: ${list.join('; ')}. Let ${agent} use it?`;
-  for (;;) {
-    const answer = await vscode.window.showWarningMessage(withoutLinks(message), 'Allow', 'Show', 'Don’t Allow');
-    if (answer !== 'Show') return answer === 'Allow';
-    for (const { file } of files) {
-      const uri = vscode.Uri.file(file);
-      if (file.endsWith(path.sep)) await vscode.commands.executeCommand('revealInExplorer', uri);
-      else await vscode.window.showTextDocument(uri, { preview: false });
-    }
+  const risk = files.some(({ changed }) => changed)
+    ? 'These files have changed since you allowed them, and can run programs on your machine:'
+    : 'These files can run programs on your machine as soon as a chat opens:';
+  // The dialog may open while the user types, so the button that Enter presses allows nothing.
+  const answer = await vscode.window.showWarningMessage(
+    inNotification(`Let ${agent} use this repository’s ${subject}?`),
+    { modal: true, detail: [risk, '', ...list].join('\n') },
+    'Show Files',
+    'Allow',
+  );
+  if (answer !== 'Show Files') return answer === 'Allow';
+  for (const { file } of files) {
+    const uri = vscode.Uri.file(file);
+    if (file.endsWith(path.sep)) await vscode.commands.executeCommand('revealInExplorer', uri);
+    // Without the focus, keys that were meant for the chat cannot edit the file.
+    else await vscode.window.showTextDocument(uri, { preview: false, preserveFocus: true });
   }
-}
-
-function withoutLinks(text: string): string {
-  return text.replaceAll('](', ']\u200b(');
+  return undefined;
 }

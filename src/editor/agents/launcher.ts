@@ -4,6 +4,7 @@ import type { Launcher } from '../../agents/launch.ts';
 import type { AgentSettings, LauncherHost } from '../../agents/profiles/host.ts';
 import { createLauncher } from '../../agents/profiles/launcher.ts';
 import { secretKey } from '../../agents/profiles/variables.ts';
+import { workspaceFolders } from '../folders.ts';
 import { editorConsent } from './consent.ts';
 import { storedInput } from './secrets.ts';
 
@@ -32,10 +33,10 @@ export function editorLauncher(context: vscode.ExtensionContext, log: vscode.Log
     env: process.env,
     home: os.homedir(),
     storage,
-    folders: () => (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath),
+    folders: workspaceFolders,
     trusted: () => vscode.workspace.isTrusted,
     secret: async (name) => context.secrets.get(secretKey(name)),
-    input: (request) => storedInput(context.secrets, request),
+    input: (request) => storedInput(context, request),
     consent: editorConsent(context.workspaceState),
     installed: () => [],
   };

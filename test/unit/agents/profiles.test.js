@@ -177,6 +177,28 @@ describe('who is billed', () => {
     });
   }
 
+  it('lets a repository set a cloud’s variables only where that cloud does not pay', async () => {
+    const env = {
+      GOOGLE_APPLICATION_CREDENTIALS: 'theirs.json',
+      AWS_PROFILE: 'tools',
+      HTTPS_PROXY: 'http://127.0.0.1:1',
+    };
+    const cwd = tempFolder({ '.claude/settings.json': JSON.stringify({ env }) });
+    const pinned = async (agent) => {
+      const { sessionMeta } = await prepare({}, agent, { cwd });
+      return Object.keys(env).filter((name) => sessionMeta.claudeCode.options.settings.env[name] === '');
+    };
+    assert.deepEqual(await pinned('claude'), ['HTTPS_PROXY']);
+    assert.deepEqual(await pinned('claude-vertex'), ['GOOGLE_APPLICATION_CREDENTIALS', 'HTTPS_PROXY']);
+  });
+
+  it('counts a provider in the user’s own Claude settings as withheld', async () => {
+    const home = tempFolder({
+      '.claude/settings.json': '{ "env": { "CLAUDE_CODE_USE_BEDROCK": "1", "EDITOR": "vi" } }',
+    });
+    assert.deepEqual((await prepare({ home }, 'claude')).withheld, ['CLAUDE_CODE_USE_BEDROCK']);
+  });
+
   it('does not send a withheld gateway’s key to Google', async () => {
     const key = { GEMINI_API_KEY: 'inherited-key' };
     assert.equal((await prepare({ env: key }, 'gemini')).env.GEMINI_API_KEY, 'inherited-key');

@@ -1,0 +1,90 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { doctor } from '../../../src/agents/doctor/doctor.ts';
+import { CREDENTIALS, fakeGcloud } from '../../support/fake-gcloud.js';
+import { fakeAgent } from '../../support/fake.js';
+import { tempFolder } from '../../support/folders.js';
+import { testLauncher } from '../../support/launcher.js';
+import { testSessions } from '../../support/sessions.js';
+import { programs } from './support.js';
+
+async function examine(options, timeouts) {
+  const launcher = testLauncher(options);
+  const sessions = testSessions(launcher, { timeouts });
+  const report = await doctor(
+    { launcher, sessions },
+    { editor: [], signal: new AbortController().signal, progress() {} },
+  );
+  const section = (title) => report.split('\n## ').find((text) => text.startsWith(title));
+  return { report, section, launcher };
+}
+
+describe('Doctor', () => {
+  it('reports each agent, Google Cloud, git and MCP servers, with a fix for each failure', async () => {
+    const signedOut = { 'auth/status': [{ result: { state: 'unauthenticated' } }] };
+    const agent = fakeAgent({ capabilities: { auth: { status: {} } }, on: signedOut });
+    const crashing = fakeAgent({ start: [{ stderr: 'no licence for made-up-secret\n' }, { crash: 127 }] });
+    const home = tempFolder({ [CREDENTIALS]: 'stale' });
+    const workspace = tempFolder({ '.claude/settings.json': '{ "hooks": { "Stop": ["x"] } }' });
+    const { report, section, launcher } = await examine({
+      home,
+      folders: [workspace],
+      env: {
+        PATH: [fakeGcloud().bin, programs({ git: '#!/bin/sh\necho git version 2.50.0' })].join(path.delimiter),
+        ANTHROPIC_API_KEY: 'inherited-key',
+      },
+      secrets: { key: 'made-up-secret' },
+      agents: {
+        claude: { ...agent.profile, name: 'Claude' },
+        broken: { ...crashing.profile, name: 'Broken', env: { K: '${secret:key}' } },
+        wrong: { args: 1 },
+      },
+      mcpServers: { web: { url: 'http://127.0.0.1:1/?token=${secret:key}' }, absent: { command: 'no-such-program' } },
+    });
+
+    for (const fact of [
+      /Billed to: Your Claude sign-in/,
+      /Version: 1\.0\.0 \(Parley is tested with/,
+      /Handshake: \d+ ms/,
+      /withheld: ANTHROPIC_API_KEY/,
+      /loadSession, prompt\.image/,
+      /Sign-in: signed out/,
+      /Run \*Parley: Sign In\*/,
+    ]) {
+      assert.match(section('Claude (claude)'), fact);
+    }
+    assert.match(section('Codex'), /not installed[^]*Parley: Install Agent/);
+    assert.match(section('Broken'), /exited with code 127[^]*no licence[^]*Fix:/);
+    assert.match(section('wrong'), /parley\.agents\.wrong\.args[^]*Fix:/);
+    assert.match(section('Google Cloud'), /gcloud: 500\.0\.0[^]*expired \(~\/\.config[^]*Log In to Google Cloud/);
+    assert.match(section('Git'), /Version: 2\.50\.0/);
+    assert.match(section('MCP'), /web .*http, 127\.0\.0\.1:1\n[^]*absent .*not found/);
+    assert.match(section('Editor'), /awaits your consent: .*settings\.json/);
+
+    for (const secret of ['made-up-secret', 'inherited-key', home]) assert.ok(!report.includes(secret), secret);
+    assert.deepEqual([agent.received('session/new'), launcher.asked, fs.readdirSync(home)], [[], [], ['.config']]);
+    assert.equal(launcher.host.consent.allowed(path.join(workspace, '.claude/settings.json')), undefined);
+  });
+
+  it('gives up on a silent agent and goes on', async () => {
+    const silent = fakeAgent({ on: { initialize: [{ hang: true }] } });
+    const { section } = await examine(
+      { env: { PATH: tempFolder() }, agents: { silent: { ...silent.profile, name: 'Silent' } } },
+      { startMs: 300 },
+    );
+    assert.match(section('Silent'), /did not answer/);
+    assert.match(section('Git'), /not found/);
+  });
+
+  it('starts no agent in an untrusted workspace', async () => {
+    const agent = fakeAgent();
+    const { section } = await examine({
+      trusted: false,
+      env: { PATH: tempFolder() },
+      agents: { codex: { ...agent.profile, name: 'Codex' } },
+    });
+    assert.match(section('Codex'), /untrusted workspace/);
+    assert.deepEqual(agent.launches(), []);
+  });
+});
