@@ -7,7 +7,8 @@ export type ThreadEvent =
   /** Consecutive chunks of one role and message join into one entry. */
   | { type: 'chunk'; role: 'user' | 'message' | 'thought'; content: Content; messageId?: string }
   /** Creates the call or updates it. `output` is added to its terminal text; `fields.text` replaces that. */
-  | { type: 'tool'; id: string; fields: ToolFields; output?: string; terminalId?: string }
+  | { type: 'tool'; id: string; fields: ToolFields; announced?: boolean; output?: string; terminalId?: string }
+  | { type: 'permission'; id: string; state: 'waiting' | 'allowed' | 'rejected' | 'cancelled'; decision?: string }
   | { type: 'plan'; id: string; items: PlanItem[]; text: string }
   | { type: 'planRemoved'; id: string }
   | { type: 'subagent'; id: string; title?: string; text?: string; status?: WorkStatus; canStop?: boolean }

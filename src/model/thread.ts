@@ -35,17 +35,19 @@ export interface Prompt {
   attachments: Attachment[];
 }
 
-export type ToolKind =
-  | 'read'
-  | 'edit'
-  | 'delete'
-  | 'move'
-  | 'search'
-  | 'execute'
-  | 'think'
-  | 'fetch'
-  | 'switch_mode'
-  | 'other';
+export const TOOL_KINDS = [
+  'read',
+  'edit',
+  'delete',
+  'move',
+  'search',
+  'execute',
+  'think',
+  'fetch',
+  'switch_mode',
+  'other',
+] as const;
+export type ToolKind = (typeof TOOL_KINDS)[number];
 
 /** `waiting` means that the call waits for permission. */
 export type ToolStatus = 'pending' | 'waiting' | 'running' | 'completed' | 'failed' | 'rejected' | 'cancelled';
@@ -148,6 +150,8 @@ export interface ChangedFile {
 export interface ChangesEntry {
   kind: 'changes';
   changeSetId: string;
+  /** The folder's name, where the session has several. */
+  folder?: string;
   files: ChangedFile[];
 }
 
@@ -227,7 +231,7 @@ export interface ThreadMeta {
   /** The agent's id for the conversation, once it has had a prompt. */
   sessionId: string | null;
   options: SessionOption[];
-  /** The option values that the user picked, applied again whenever the session is reopened. */
+  /** Option values to start a new session with. One that is reopened gets the values in `options`. */
   picked: Record<string, string | boolean>;
   commands: AgentCommand[];
   context: { used: number; size: number } | null;

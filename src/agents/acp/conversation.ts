@@ -1,0 +1,207 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { methods, type AgentCapabilities, type InitializeResponse, type McpServer } from '@agentclientprotocol/sdk';
+import type { NewSessionRequest, PromptRequest, SessionUpdate } from '@agentclientprotocol/sdk';
+import * as z from 'zod';
+import type { ThreadEvent } from '../../model/events.ts';
+import { LIMITS } from '../../model/limits.ts';
+import type { Prompt, SessionOption, StopReason, Tokens } from '../../model/thread.ts';
+import type { Launch } from '../launch.ts';
+import type { Peer } from '../peer.ts';
+import type { Connection } from './connection.ts';
+import { toBlocks } from './content.ts';
+import { fromConfig, fromOffered, MODE_OPTION, MODEL_OPTION, withOthers } from './options.ts';
+import { Terminals } from './terminals.ts';
+import { fromUpdate } from './updates.ts';
+
+const { session } = methods.agent;
+const PATIENCE_MS = 2000;
+const ABOUT_THE_SESSION = new Set<ThreadEvent['type']>(['options', 'mode', 'commands', 'title', 'usage']);
+
+const PromptReply = z.object({
+  stopReason: z.enum(['end_turn', 'max_tokens', 'max_turn_requests', 'refusal', 'cancelled']).catch('end_turn'),
+  usage: z
+    .object({ inputTokens: z.number(), outputTokens: z.number(), totalTokens: z.number() })
+    .optional()
+    .catch(undefined),
+});
+const Steering = z.object({ steering: z.object({ supported: z.literal(true) }) });
+
+export interface Workplace {
+  cwd: string;
+  additionalDirectories: string[];
+  mcpServers: McpServer[];
+}
+
+/** One session on the agent's side, spoken in ACP v1. */
+export class Conversation {
+  id = '';
+  options: SessionOption[] = [];
+  readonly capabilities: AgentCapabilities;
+
+  private readonly terminals: Terminals;
+  private readonly routed: string[] = [];
+  /** After a load and until the first prompt, what the agent sends is history. */
+  private replay: 'none' | 'keep' | 'drop' = 'none';
+  private updates = 0;
+  private configured = false;
+
+  constructor(
+    readonly connection: Connection,
+    readonly launch: Launch,
+    readonly handshake: InitializeResponse,
+    private readonly workplace: Workplace,
+    private readonly peer: Peer,
+  ) {
+    this.capabilities = handshake.agentCapabilities ?? {};
+    this.terminals = new Terminals(workplace.cwd, launch.env);
+  }
+
+  get canSteer(): boolean {
+    return Steering.safeParse(this.handshake._meta).success;
+  }
+
+  get canReopen(): boolean {
+    return Boolean(this.capabilities.loadSession || this.capabilities.sessionCapabilities?.resume);
+  }
+
+  async create(): Promise<void> {
+    const params = this.params();
+    const response = await this.connection.call((agent) => agent.request(session.new, params));
+    this.id = z.string({ error: `${this.launch.name} opened a session with no id.` }).parse(response?.sessionId);
+    this.options = fromOffered(response);
+    this.route(this.id, '', 0);
+  }
+
+  /** Resuming is quicker than loading, which is worth its replay only when Parley has no transcript. */
+  async reopen(sessionId: string, wantHistory: boolean): Promise<void> {
+    const { loadSession, sessionCapabilities } = this.capabilities;
+    const load = loadSession && (wantHistory || !sessionCapabilities?.resume);
+    this.id = sessionId;
+    this.replay = wantHistory ? 'keep' : 'drop';
+    this.route(sessionId, '', 0);
+    const params = { ...this.params(), sessionId };
+    const response = await this.connection.call((agent) =>
+      load ? agent.request(session.load, params) : agent.request(session.resume, params),
+    );
+    this.options = fromOffered(response ?? {});
+    if (load) await this.drainReplay();
+  }
+
+  async setOption(id: string, value: string | boolean): Promise<void> {
+    const sessionId = this.id;
+    const chosen = this.options.map((option) => (option.id === id ? { ...option, value } : option));
+    const reply = await this.connection.call(async (agent) => {
+      if (id === MODE_OPTION) return void (await agent.request(session.setMode, { sessionId, modeId: String(value) }));
+      if (id === MODEL_OPTION) return void (await agent.request('session/set_model', { sessionId, modelId: value }));
+      const typed = typeof value === 'boolean' ? ({ type: 'boolean', value } as const) : { value };
+      return agent.request(session.setConfigOption, { sessionId, configId: id, ...typed });
+    });
+    this.emit({ type: 'options', options: reply?.configOptions ? fromConfig(reply.configOptions) : chosen }, '');
+  }
+
+  /** Until now the options were the agent's defaults, which the chat must not take for the user's. */
+  finishConfiguring(): void {
+    this.configured = true;
+    this.emit({ type: 'options', options: this.options }, '');
+  }
+
+  async prompt(prompt: Prompt): Promise<{ stop: StopReason; tokens?: Tokens }> {
+    this.replay = 'none';
+    const params = this.promptParams(prompt);
+    const reply = await this.connection.call((agent) => agent.request(session.prompt, params));
+    const { stopReason, usage } = PromptReply.parse({ ...reply });
+    const tokens = usage && { input: usage.inputTokens, output: usage.outputTokens, total: usage.totalTokens };
+    return { stop: stopReason, tokens };
+  }
+
+  /** False if the turn was already over, so that the message has yet to be sent. */
+  async steer(prompt: Prompt): Promise<boolean> {
+    const params = { ...this.promptParams(prompt), _meta: { steering: { idleBehavior: 'promptRequired' } } };
+    const reply = await this.connection.call((agent) =>
+      agent.request<{ outcome?: string } | null>('_session/steering', params),
+    );
+    return reply?.outcome === 'injected' || reply?.outcome === 'startedNewTurn';
+  }
+
+  cancel(sessionId = this.id): void {
+    // It fails only if the process is gone, which ends the turn too.
+    this.connection.call((agent) => agent.notify(session.cancel, { sessionId })).catch(() => {});
+  }
+
+  async rename(title: string): Promise<void> {
+    if (!this.capabilities.sessionCapabilities?.title) return;
+    await this.connection.call((agent) => agent.request(session.setTitle, { sessionId: this.id, title }));
+  }
+
+  async close(): Promise<void> {
+    for (const id of this.routed.splice(0)) this.connection.detach(id);
+    const closing =
+      this.id && this.connection.alive && this.capabilities.sessionCapabilities?.close
+        ? this.briefly((agent) => agent.request(session.close, { sessionId: this.id }))
+        : undefined;
+    await Promise.all([closing, this.terminals.releaseAll()]);
+  }
+
+  private params(): NewSessionRequest {
+    const { cwd, mcpServers, additionalDirectories } = this.workplace;
+    const more = this.capabilities.sessionCapabilities?.additionalDirectories && additionalDirectories.length > 0;
+    return {
+      cwd,
+      mcpServers,
+      additionalDirectories: more ? additionalDirectories : undefined,
+      _meta: this.launch.sessionMeta,
+    };
+  }
+
+  private promptParams(prompt: Prompt): PromptRequest {
+    return { sessionId: this.id, prompt: toBlocks(prompt, this.capabilities.promptCapabilities ?? {}) };
+  }
+
+  /** Some agents go on replaying after they answer. The replay is over once a round trip passes with none of it. */
+  private async drainReplay(): Promise<void> {
+    let seen: number;
+    do {
+      seen = this.updates;
+      await this.briefly((agent) => agent.request('_parley/ping', {}));
+    } while (seen !== this.updates && this.connection.alive);
+  }
+
+  private route(sessionId: string, source: string, depth: number): void {
+    this.routed.push(sessionId);
+    const update = (received: SessionUpdate): void => {
+      this.updates++;
+      const events = fromUpdate(received, depth > 0);
+      for (const event of this.launch.dialect.amend?.(received, events) ?? events) {
+        this.emit(event, source);
+        if (event.type === 'subagent' && depth < LIMITS.subagentDepth && !this.routed.includes(event.id)) {
+          this.route(event.id, event.id, depth + 1);
+        }
+      }
+    };
+    this.connection.attach(sessionId, { peer: this.peer, source, terminals: this.terminals, update });
+  }
+
+  private emit(event: ThreadEvent, source: string): void {
+    if (this.replay === 'drop' && !ABOUT_THE_SESSION.has(event.type)) return;
+    // Outside a replay, a user's message is an echo of what the thread already has.
+    if (this.replay === 'none' && event.type === 'chunk' && event.role === 'user') return;
+    if (!source && (event.type === 'options' || event.type === 'mode')) {
+      this.options =
+        event.type === 'options'
+          ? withOthers(event.options, this.options)
+          : this.options.map((option) => (option.category === 'mode' ? { ...option, value: event.value } : option));
+      if (this.configured) this.peer.event({ type: 'options', options: this.options }, source);
+      return;
+    }
+    this.peer.event(event, source);
+    if (event.type !== 'tool' || !event.terminalId) return;
+    this.terminals
+      .find(event.terminalId)
+      ?.showIn((update) => this.peer.event({ type: 'tool', id: event.id, ...update }, source));
+  }
+
+  /** For a call whose answer does not matter. */
+  private async briefly(send: Parameters<Connection['call']>[0]): Promise<void> {
+    await Promise.race([this.connection.call(send).catch(() => {}), delay(PATIENCE_MS, undefined, { ref: false })]);
+  }
+}

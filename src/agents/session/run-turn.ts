@@ -1,0 +1,87 @@
+import { FailureError, failureOf, messageOf, type Failure } from '../../model/failure.ts';
+import type { Entry, Prompt, StopReason, Tokens } from '../../model/thread.ts';
+import { addTokens } from '../../model/totals.ts';
+import { handover } from '../../model/transcript.ts';
+import type { Gate } from './gate.ts';
+import type { Session } from './session.ts';
+import type { SessionHook, TurnResult } from './setup.ts';
+import type { Turn } from './turn.ts';
+
+/** Takes a prompt that is already in the thread to the agent, and records how the turn ended. Never rejects. */
+export async function runTurn(
+  session: Session,
+  turn: Turn,
+  prompt: Prompt,
+  gate: Gate,
+  hooks: SessionHook[],
+): Promise<TurnResult> {
+  const { reducer, thread } = session;
+  const { signal } = turn.stopped;
+  let stop: StopReason = 'cancelled';
+  let tokens: Tokens | undefined;
+  let failure: Failure | undefined;
+  let endedByRejection = false;
+  const begun: SessionHook[] = [];
+
+  try {
+    const conversation = await session.start();
+    const context = earlierConversation(session, turn.at);
+    for (const hook of hooks) {
+      signal.throwIfAborted();
+      await hook.beforeTurn?.(session, { at: turn.at, signal, context });
+      begun.push(hook);
+    }
+    signal.throwIfAborted();
+    // Agents store a session with its first prompt, so only now is there one to resume.
+    if (!thread.meta.sessionId) reducer.setMeta({ sessionId: conversation.id });
+    turn.sent = true;
+    turn.heard();
+    ({ stop, tokens } = await conversation.prompt({ ...prompt, attachments: [...prompt.attachments, ...context] }));
+    if (turn.errorText !== undefined)
+      throw new FailureError(conversation.connection.explain({ message: turn.errorText.trim() }));
+    endedByRejection = stop === 'cancelled' && gate.rejected && !signal.aborted;
+  } catch (error) {
+    failure = signal.aborted ? undefined : withRescue(failureOf(error), turn.sent);
+    stop = failure ? 'failed' : 'cancelled';
+  }
+  turn.sent = false;
+
+  if (stop === 'end_turn') reducer.cancelUnfinished(isBackgroundWork);
+  else {
+    gate.close();
+    reducer.cancelUnfinished((entry) => entry.kind === 'subagent' || entry.parent !== undefined);
+  }
+  if (failure) reducer.add({ kind: 'failure', failure });
+  // A process reads its credentials once, so Retry needs a new one.
+  if (failure?.cause === 'sign-in' || failure?.cause === 'cloud-credentials') void session.suspend(failure, true);
+
+  const result: TurnResult = { at: turn.at, stop, text: turn.text, failure, tokens, cost: turn.cost, endedByRejection };
+  for (const hook of begun) {
+    await hook.afterTurn?.(session, result).catch((error: unknown) => session.notice('error', messageOf(error)));
+  }
+  if (tokens) reducer.setMeta({ tokens: addTokens(thread.meta.tokens, tokens) });
+  reducer.add({ kind: 'turn', stop, ms: Date.now() - turn.began, tokens, cost: result.cost });
+  return result;
+}
+
+/** A new session under an old transcript knows nothing of it unless told. */
+function earlierConversation(session: Session, at: number): Prompt['attachments'] {
+  const { meta, entries } = session.thread;
+  if (meta.sessionId) return [];
+  const earlier = entries.slice(0, at);
+  if (!earlier.some(({ kind }) => kind === 'message' || kind === 'tool')) return [];
+  session.notice('info', 'This is a new session', `${session.agentName} was given the transcript so far.`);
+  return [handover({ meta, entries: earlier }, session.agentName)];
+}
+
+function withRescue(failure: Failure, sent: boolean): Failure {
+  const offer = sent && !failure.remedies.includes('rescue');
+  return offer ? { ...failure, remedies: [...failure.remedies, 'rescue'] } : failure;
+}
+
+function isBackgroundWork(entry: Entry): boolean {
+  if (entry.kind === 'subagent' || entry.parent !== undefined) return true;
+  return (
+    entry.kind === 'tool' && (entry.status === 'waiting' || (entry.tool === 'execute' && entry.status === 'running'))
+  );
+}

@@ -1,0 +1,285 @@
+import { randomUUID } from 'node:crypto';
+import { EventEmitter } from 'node:events';
+import type { ThreadEvent } from '../../model/events.ts';
+import { FailureError, failureOf, type Failure } from '../../model/failure.ts';
+import type { ChatState, ChatStatus } from '../../model/messages.ts';
+import type { Patch } from '../../model/patch.ts';
+import { Reducer } from '../../model/reducer.ts';
+import { emptyThread, type NoticeEntry, type Prompt, type Thread } from '../../model/thread.ts';
+import type { Conversation } from '../acp/conversation.ts';
+import type { Timeouts, Traffic } from '../host.ts';
+import type { Launch } from '../launch.ts';
+import type { Peer } from '../peer.ts';
+import { valuesOf } from './configure.ts';
+import { FileService } from './file-service.ts';
+import { Gate } from './gate.ts';
+import { Link } from './link.ts';
+import { runTurn } from './run-turn.ts';
+import type { Runtime, SessionSetup, TurnResult } from './setup.ts';
+import { Turn } from './turn.ts';
+
+const CLOSED: Failure = { cause: 'refused', title: 'The session was closed.', remedies: ['retry'] };
+const TITLE_LENGTH = 60;
+
+interface Events {
+  patch: [Patch];
+  /** What the agent said, before it became patches. `source` is a subagent's id, or empty. */
+  event: [event: ThreadEvent, source: string];
+  /** Its status, stage or quietness changed. */
+  state: [];
+  turnEnded: [TurnResult];
+  /** The last tool call or subagent that outlived its turn has finished. */
+  backgroundEnded: [];
+  /** Everything on the process that it uses, which is all its own only with `ownProcess`. */
+  traffic: [Traffic];
+  closed: [];
+}
+
+/** A conversation with an agent. It outlives processes: whenever it needs one, it starts it and resumes. */
+export class Session extends EventEmitter<Events> {
+  readonly id: string;
+  readonly agent: string;
+  readonly roots: [cwd: string, ...others: string[]];
+  readonly thread: Thread;
+  /** Also the way for Parley itself to add to the thread. */
+  readonly reducer: Reducer;
+  stage: ChatState['stage'] = null;
+  closed = false;
+
+  private readonly gate: Gate;
+  private readonly files: FileService;
+  private link?: Link;
+  private turn?: Turn;
+  private idleTimer?: NodeJS.Timeout;
+  private stale = false;
+  private readonly warned = new Set<string>();
+
+  constructor(
+    readonly setup: SessionSetup,
+    private readonly runtime: Runtime,
+  ) {
+    super();
+    this.setMaxListeners(0);
+    this.id = setup.id ?? randomUUID();
+    this.agent = setup.agent;
+    this.roots = [setup.cwd, ...(setup.folders ?? [])];
+    this.thread = setup.thread ?? emptyThread(setup.agent, setup.cwd);
+    this.reducer = new Reducer(this.thread, (patch) => this.emit('patch', patch));
+    if (setup.title) this.reducer.setMeta({ title: setup.title, renamed: true });
+    this.gate = new Gate(this, setup, runtime.host, runtime.requests, this.reducer);
+    this.files = new FileService(this.roots, runtime.host.files, this.gate, (event) => this.reducer.reduce(event));
+  }
+
+  get agentName(): string {
+    return (
+      this.launch?.name ?? this.runtime.host.launcher.agents().find(({ id }) => id === this.agent)?.name ?? this.agent
+    );
+  }
+
+  get title(): string {
+    return this.thread.meta.title || 'New chat';
+  }
+
+  /** Both are known only while the agent is open. */
+  get launch(): Launch | undefined {
+    return this.link?.launch;
+  }
+
+  get conversation(): Conversation | undefined {
+    return this.link?.conversation;
+  }
+
+  get inTurn(): boolean {
+    return this.turn !== undefined;
+  }
+
+  get quietSince(): number | null {
+    return this.status === 'running' ? (this.turn?.quietSince ?? null) : null;
+  }
+
+  get status(): ChatStatus {
+    if (this.turn?.stopped.signal.aborted) return 'stopping';
+    if (this.runtime.requests.list(this.id).length > 0) return 'waiting';
+    if (this.turn) return 'running';
+    return this.stage ? 'starting' : 'idle';
+  }
+
+  /** Opens the agent's session, unless it is open. Rejects with a `FailureError`. */
+  async start(): Promise<Conversation> {
+    if (this.closed) throw new FailureError(CLOSED);
+    const link = (this.link ??= this.newLink());
+    try {
+      return await link.opened;
+    } catch (error) {
+      if (this.link === link) void this.suspend(failureOf(error), true);
+      throw error;
+    } finally {
+      if (this.link === link) this.setStage(null);
+    }
+  }
+
+  /** Runs one turn. Whatever goes wrong in it is in the result and in the thread; it rejects only during another turn. */
+  async prompt(input: Prompt | string): Promise<TurnResult> {
+    if (this.turn) throw new Error('The agent is still answering an earlier prompt.');
+    const prompt = typeof input === 'string' ? { text: input, attachments: [] } : input;
+    const { reducer, gate } = this;
+    const title = prompt.text.trim().slice(0, TITLE_LENGTH).replace(/\s+/g, ' ');
+    if (!this.thread.meta.title) reducer.setMeta({ title });
+    const at = reducer.add({ kind: 'user', ...prompt, time: Date.now() });
+    const turn = (this.turn = new Turn(at, this.thread, () => this.emit('state')));
+    gate.rejected = false;
+    this.files.seen.clear();
+    this.changed();
+
+    const result = await runTurn(this, turn, prompt, gate, this.runtime.hooks);
+    turn.end();
+    this.turn = undefined;
+    gate.reopen();
+    this.changed();
+    this.emit('turnEnded', result);
+    return result;
+  }
+
+  /** Adds a message to the running turn. False if the agent cannot take it, so that it has yet to be sent. */
+  async steer(prompt: Prompt): Promise<boolean> {
+    const { conversation } = this;
+    if (!this.turn?.sent || !conversation?.canSteer || !(await conversation.steer(prompt).catch(() => false)))
+      return false;
+    this.reducer.add({ kind: 'user', ...prompt, time: Date.now(), steered: true });
+    return true;
+  }
+
+  /** Ends the turn, or the start-up. An agent that does not comply in time, or by a second call, is killed. */
+  async stop(): Promise<void> {
+    const { turn, conversation } = this;
+    conversation?.cancel();
+    this.gate.close();
+    if (!turn) this.gate.reopen();
+    const kill = (): void =>
+      void conversation?.connection.end(
+        conversation.connection.crash('ignored Stop in a chat, so Parley restarted it', ''),
+      );
+    if (turn?.killTimer && turn.sent) kill();
+    else if (turn?.sent) turn.killTimer = setTimeout(kill, this.timeouts.stopMs);
+    turn?.stopped.abort();
+    if (!conversation) void this.suspend({ cause: 'refused', title: 'The start was cancelled.', remedies: ['retry'] });
+    this.changed();
+    await turn?.finished.promise;
+  }
+
+  async setOption(id: string, value: string | boolean): Promise<void> {
+    const conversation = await this.link?.opened.catch(() => undefined);
+    await conversation?.setOption(id, value);
+    const { picked, options } = this.thread.meta;
+    const chosen = conversation ? options : options.map((option) => (option.id === id ? { ...option, value } : option));
+    this.reducer.setMeta({ picked: { ...picked, [id]: value }, options: chosen });
+  }
+
+  /** Leaves the agent's session behind, and with `length` the entries from there on. The next prompt carries the rest. */
+  async startOver(length = this.thread.entries.length): Promise<void> {
+    await this.stop();
+    const closing = this.suspend();
+    const { sessionId, options, picked } = this.thread.meta;
+    this.reducer.setMeta({ sessionId: null, context: null, picked: sessionId ? valuesOf(options) : picked });
+    this.reducer.truncate(length);
+    await closing;
+  }
+
+  /** After a change of settings: the next prompt starts the agent anew, with them. A running turn finishes first. */
+  async dropStaleLaunch(): Promise<void> {
+    this.stale = this.link !== undefined;
+    if (this.canRest) await this.suspend();
+  }
+
+  notice(severity: NoticeEntry['severity'], title: string, text = ''): void {
+    this.reducer.add({ kind: 'notice', severity, title, text });
+  }
+
+  /** Lets go of the agent until it is needed again. With `retire`, its process is not used for that. */
+  async suspend(reason: Failure = CLOSED, retire = false): Promise<void> {
+    const { link } = this;
+    if (!link) return;
+    this.link = undefined;
+    this.stale = false;
+    const wasBusy = this.reducer.busy;
+    this.gate.close();
+    if (!this.turn) this.gate.reopen();
+    this.reducer.disconnect();
+    this.setStage(null);
+    await link.close(reason, retire);
+    if (wasBusy && !this.turn) this.emit('backgroundEnded');
+  }
+
+  async close(): Promise<void> {
+    if (this.closed) return;
+    this.closed = true;
+    await this.stop();
+    await this.suspend();
+    clearTimeout(this.idleTimer);
+    this.emit('closed');
+  }
+
+  private get timeouts(): Timeouts {
+    return { ...this.runtime.host.timeouts(), ...this.setup.timeouts };
+  }
+
+  /** A conversation that cannot be reopened would come back without its memory, so it stays. */
+  private get canRest(): boolean {
+    const comesBack = this.conversation?.canReopen || !this.thread.meta.sessionId;
+    return this.status === 'idle' && !this.reducer.busy && comesBack;
+  }
+
+  private newLink(): Link {
+    const { setup, runtime } = this;
+    const owner = {
+      setup,
+      reducer: this.reducer,
+      peer: this.peer(),
+      prepare: () => runtime.host.launcher.prepare(this.agent, setup),
+      acquire: (launch: Launch) => runtime.acquire(launch, setup.ownProcess),
+      mcpServers: async () =>
+        (await Promise.all(runtime.hooks.map(async (hook) => hook.mcpServers?.(this) ?? []))).flat(),
+      stage: (label: string) => this.setStage({ label, since: Date.now() }),
+      warn: (text: string) => void (this.warned.has(text) || (this.warned.add(text) && this.notice('warning', text))),
+      traffic: (traffic: Traffic) => this.emit('traffic', traffic),
+    };
+    return new Link(owner, this.timeouts.startMs);
+  }
+
+  private peer(): Peer {
+    return {
+      event: (event, source) => this.receive(event, source),
+      permission: (...request) => this.gate.permission(...request).finally(() => this.turn?.heard()),
+      question: (...request) => this.gate.question(...request).finally(() => this.turn?.heard()),
+      readFile: (...request) => this.files.read(...request),
+      writeFile: (...request) => this.files.write(...request),
+      lost: (failure) => void this.suspend(failure),
+    };
+  }
+
+  private receive(event: ThreadEvent, source: string): void {
+    const { turn, reducer } = this;
+    turn?.heard();
+    if (turn?.absorbs(event)) return;
+    const wasBusy = reducer.busy;
+    reducer.reduce(event, source);
+    this.emit('event', event, source);
+    if (turn) return;
+    this.idleTimer?.refresh();
+    if (wasBusy && !reducer.busy && this.conversation) this.emit('backgroundEnded');
+  }
+
+  private setStage(stage: ChatState['stage']): void {
+    if (stage === this.stage) return;
+    this.stage = stage;
+    this.changed();
+  }
+
+  private changed(): void {
+    clearTimeout(this.idleTimer);
+    const rest = (): void => void (this.canRest && this.suspend());
+    this.idleTimer =
+      this.link && !this.turn ? setTimeout(rest, this.stale ? 0 : this.timeouts.idleMs).unref() : undefined;
+    this.emit('state');
+  }
+}

@@ -1,0 +1,97 @@
+import { EventEmitter } from 'node:events';
+import type { SessionSetup } from '../agents/session/setup.ts';
+import type { Sessions } from '../agents/sessions.ts';
+import type { Thread } from '../model/thread.ts';
+import type { ChatStore } from './chat-store.ts';
+import { Chat } from './chat.ts';
+import { Recorder } from './recorder.ts';
+
+export type ChatSetup = Omit<SessionSetup, 'purpose'>;
+
+interface Events {
+  created: [Chat];
+  closed: [Chat];
+  /** The chat is now stored under another id, because another window went on with the same one. */
+  forked: [Chat];
+  storageFailed: [error: unknown];
+}
+
+/** The chats that are open in this window, each tied to its file. */
+export class OpenChats extends EventEmitter<Events> {
+  private readonly recorders = new Map<Chat, Recorder>();
+
+  constructor(
+    private readonly sessions: Sessions,
+    readonly store: ChatStore,
+  ) {
+    super();
+  }
+
+  all(): Chat[] {
+    return [...this.recorders.keys()];
+  }
+
+  storedId(chat: Chat): string {
+    return this.recorders.get(chat)?.id ?? chat.id;
+  }
+
+  findStored(id: string): Chat | undefined {
+    return this.all().find((chat) => this.storedId(chat) === id);
+  }
+
+  /** `size` is that of the file that `setup.thread` was read from. */
+  create(setup: ChatSetup, size?: number): Chat {
+    const chat = new Chat(this.sessions.open({ purpose: 'chat', ...setup }));
+    const listener = {
+      forked: () => this.emit('forked', chat),
+      failed: (error: unknown) => this.emit('storageFailed', error),
+    };
+    this.recorders.set(chat, new Recorder(chat, this.store, listener, size));
+    this.emit('created', chat);
+    return chat;
+  }
+
+  /** Opens a stored chat, without its agent. `setupFor` gets no thread if all that was stored is a draft. */
+  async reopen(id: string, setupFor: (thread: Thread | undefined) => ChatSetup): Promise<Chat> {
+    const [stored, unsent] = await Promise.all([this.store.read(id), this.store.readUnsent(id)]);
+    const open = this.findStored(id);
+    if (open) return open;
+    const setup = setupFor(stored?.thread);
+    // After a fork, a session here still has the id of the file that it left.
+    if (this.sessions.find(id)) return this.create({ ...setup, thread: stored?.thread });
+    const chat = this.create({ ...setup, id, thread: stored?.thread ?? setup.thread }, stored?.size);
+    if (unsent) chat.unsent = unsent;
+    closeInterruptedTurn(chat);
+    return chat;
+  }
+
+  async close(chat: Chat): Promise<void> {
+    const recorder = this.recorders.get(chat);
+    if (!recorder) return;
+    this.recorders.delete(chat);
+    this.emit('closed', chat);
+    await recorder.flush();
+    await chat.session.close();
+    if (chat.isEmpty) chat.setUnsent({ draft: '', attachments: [], queue: [] });
+    await recorder.flush();
+  }
+
+  async flush(): Promise<void> {
+    await Promise.all([...this.recorders.values()].map((recorder) => recorder.flush()));
+  }
+}
+
+function closeInterruptedTurn({ session }: Chat): void {
+  session.reducer.cancelUnfinished();
+  for (const [at, entry] of session.thread.entries.entries()) {
+    const wasActive = entry.kind === 'job' && (entry.status === 'running' || entry.status === 'waiting');
+    if (wasActive) session.reducer.set(at, { status: 'cancelled' });
+  }
+  const last = session.thread.entries.findLast(
+    ({ kind, parent }) => parent === undefined && (kind === 'user' || kind === 'turn'),
+  );
+  // A message that an agent replayed has no time, and no end of turn either.
+  if (last?.kind !== 'user' || last.time === 0) return;
+  session.notice('warning', 'This turn was interrupted', 'The window closed while it ran. Send a message to go on.');
+  session.reducer.add({ kind: 'turn', stop: 'cancelled', ms: 0 });
+}

@@ -1,0 +1,128 @@
+import { isDeepStrictEqual } from 'node:util';
+import * as vscode from 'vscode';
+import type { Chat } from '../../chats/chat.ts';
+import { Feed } from '../../chats/feed.ts';
+import type { ChatAction, ChatState, HostMessage, ViewMessage } from '../../model/messages.ts';
+import { mountPage } from '../page/page.ts';
+
+export interface ViewOwner {
+  extensionUri: vscode.Uri;
+  stateOf(chat: Chat, view: ChatView): ChatState;
+  act(chat: Chat, action: ChatAction, view: ChatView): void;
+  setDraft(chatId: string, text: string): void;
+  focused(view: ChatView): void;
+}
+
+/** One webview, in the sidebar or in a tab, and the chat that it shows. */
+export class ChatView {
+  chat?: Chat;
+  focused = false;
+  /** Present while the page is loaded. A hidden view has no page, and costs nothing. */
+  private feed?: Feed;
+  private loaded = false;
+  private sent?: ChatState;
+  private refreshing = false;
+  private wantsFocus = false;
+  private readonly subscriptions: vscode.Disposable;
+  private readonly onCompose = (text: string): void => this.post({ type: 'compose', text });
+
+  constructor(
+    readonly host: vscode.WebviewView | vscode.WebviewPanel,
+    private readonly owner: ViewOwner,
+  ) {
+    const onVisibility = (): void => void (host.visible || this.unload());
+    this.subscriptions = vscode.Disposable.from(
+      host.webview.onDidReceiveMessage((message: ViewMessage) => this.receive(message)),
+      'onDidChangeVisibility' in host
+        ? host.onDidChangeVisibility(onVisibility)
+        : host.onDidChangeViewState(onVisibility),
+      mountPage(host.webview, owner.extensionUri),
+    );
+  }
+
+  show(chat: Chat): void {
+    if (chat === this.chat) return;
+    this.disconnect();
+    this.chat = chat;
+    if (this.loaded) this.connect();
+  }
+
+  focusComposer(): void {
+    this.wantsFocus = !this.feed;
+    if (this.feed) this.onCompose('');
+  }
+
+  /** Sends what has changed beside the thread, once for a run of changes. */
+  refresh(): void {
+    if (this.refreshing || !this.feed) return;
+    this.refreshing = true;
+    queueMicrotask(() => {
+      this.refreshing = false;
+      if (!this.chat || !this.feed) return;
+      const state = this.owner.stateOf(this.chat, this);
+      const changed = Object.entries(state).filter(
+        ([name, value]) => !isDeepStrictEqual(value, this.sent?.[name as keyof ChatState]),
+      );
+      this.sent = state;
+      if (changed.length === 0) return;
+      // The page must not hear that a turn is over before it has the turn's last words.
+      this.feed.flush();
+      this.post({ type: 'state', state: Object.fromEntries(changed) });
+    });
+  }
+
+  post(message: HostMessage): void {
+    void this.host.webview.postMessage(message);
+  }
+
+  dispose(): void {
+    this.unload();
+    this.subscriptions.dispose();
+  }
+
+  private receive(message: ViewMessage): void {
+    switch (message.type) {
+      case 'ready':
+        this.loaded = true;
+        this.disconnect();
+        return this.connect();
+      case 'earlier':
+        return this.feed?.sendEarlier(message.before);
+      case 'draft':
+        return this.owner.setDraft(message.chatId, message.text);
+      case 'focus':
+        this.focused = message.focused;
+        return message.focused ? this.owner.focused(this) : undefined;
+      default:
+        // The page's own messages, such as those for highlighting, have no handler among the actions.
+        if (this.chat) this.owner.act(this.chat, message as ChatAction, this);
+    }
+  }
+
+  private connect(): void {
+    const { chat } = this;
+    if (!chat) return;
+    this.feed = new Feed(chat.session, (message) => this.post(message));
+    this.sent = this.owner.stateOf(chat, this);
+    chat.on('compose', this.onCompose);
+    this.post({
+      type: 'snapshot',
+      chatId: chat.id,
+      state: this.sent,
+      draft: chat.unsent.draft,
+      ...this.feed.snapshot(),
+    });
+    if (this.wantsFocus) this.focusComposer();
+  }
+
+  private disconnect(): void {
+    this.feed?.dispose();
+    this.feed = undefined;
+    this.chat?.off('compose', this.onCompose);
+  }
+
+  private unload(): void {
+    this.disconnect();
+    this.loaded = this.focused = false;
+  }
+}

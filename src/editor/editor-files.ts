@@ -1,0 +1,81 @@
+// Files as the editor has them, which is what keeps unsaved text, undo, encodings and line ends.
+import fs from 'node:fs/promises';
+import * as vscode from 'vscode';
+import type { TextFiles } from '../agents/host.ts';
+import { isInside } from '../agents/paths.ts';
+import { LIMITS } from '../model/limits.ts';
+import { asAgent } from './changes/authorship.ts';
+
+export const editorFiles: TextFiles = {
+  async read(path) {
+    const uri = vscode.Uri.file(path);
+    const open = openDocument(uri);
+    if (open?.isDirty) return open.getText();
+    // An open document learns of a change on disk only a moment later.
+    const stat = await fs.stat(path).catch(() => undefined);
+    if (!stat) return undefined;
+    if (!stat.isFile()) throw new Error(`${path} is not a file.`);
+    if (stat.size > LIMITS.file) throw new Error(`${path} is larger than 16 MiB.`);
+    const bytes = await fs.readFile(path);
+    return open ? vscode.workspace.decode(bytes, { encoding: open.encoding }) : vscode.workspace.decode(bytes, { uri });
+  },
+
+  async write(path, text) {
+    const uri = vscode.Uri.file(path);
+    const edit = new vscode.WorkspaceEdit();
+    const before = await this.read(path);
+    if (before === undefined) {
+      edit.createFile(uri, { contents: await vscode.workspace.encode(text, { uri }) });
+      return apply(edit, path);
+    }
+    const document = await vscode.workspace.openTextDocument(uri);
+    const wanted = text
+      .replace(/^\uFEFF/, '')
+      .replace(/\r?\n/g, document.eol === vscode.EndOfLine.CRLF ? '\r\n' : '\n');
+    const encoding = { encoding: document.encoding };
+    const bytes = await vscode.workspace.encode(wanted, encoding);
+    if ((await vscode.workspace.decode(bytes, encoding)) !== wanted) {
+      throw new Error(`${path} is in the encoding ${document.encoding}, which cannot hold the new text.`);
+    }
+    // A document that is behind the disk could not be saved. The editor reloads it, as a step that can be undone.
+    if (!document.isDirty && document.getText() !== before) return vscode.workspace.fs.writeFile(uri, bytes);
+    return asAgent(document, async () => {
+      edit.set(uri, [smallestEdit(document, wanted)]);
+      await apply(edit, path);
+      if (document.isDirty && !(await document.save())) throw new Error(`${path} could not be saved.`);
+    });
+  },
+};
+
+/** Agents read the disk. Returns the files that could not be saved. */
+export async function saveDirty(roots: string[]): Promise<string[]> {
+  const dirty = vscode.workspace.textDocuments.filter(
+    ({ isDirty, uri }) => isDirty && uri.scheme === 'file' && roots.some((root) => isInside(root, uri.fsPath)),
+  );
+  const notebooks = vscode.workspace.notebookDocuments.filter(
+    ({ isDirty, isUntitled, uri }) => isDirty && !isUntitled && roots.some((root) => isInside(root, uri.fsPath)),
+  );
+  const all = [...dirty, ...notebooks];
+  await Promise.all(all.map((document) => document.save()));
+  return all.filter(({ isDirty }) => isDirty).map(({ uri }) => vscode.workspace.asRelativePath(uri));
+}
+
+function openDocument(uri: vscode.Uri): vscode.TextDocument | undefined {
+  return vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
+}
+
+/** Replaces only the lines between the first difference and the last, so cursors and folds elsewhere stay. */
+function smallestEdit(document: vscode.TextDocument, wanted: string): vscode.TextEdit {
+  const [old, next] = [document.getText(), wanted].map((text) => text.split(/(?<=\n)/)) as [string[], string[]];
+  const most = Math.min(old.length, next.length);
+  let start = 0;
+  let end = 0;
+  while (start < most && old[start] === next[start]) start++;
+  while (end < most - start && old.at(-1 - end) === next.at(-1 - end)) end++;
+  const range = document.validateRange(new vscode.Range(start, 0, old.length - end, 0));
+  return vscode.TextEdit.replace(range, next.slice(start, next.length - end).join(''));
+}
+
+async function apply(edit: vscode.WorkspaceEdit, path: string): Promise<void> {
+  if (!(await vscode.workspace.applyEdit(edit))) throw new Error(`The editor refused the edit to ${path}.`);
+}

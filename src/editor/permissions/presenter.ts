@@ -1,0 +1,76 @@
+import * as vscode from 'vscode';
+import { titleOf, type Pending } from '../../model/request-queue.ts';
+import { reporting } from '../commands.ts';
+import type { Parley } from '../parley.ts';
+import { inNotification, shorten } from '../plain-text.ts';
+import { pickRow } from './picker.ts';
+import { rowsFor } from './rows.ts';
+
+/** Between one picker and the next, so that a double click cannot answer both. */
+const PAUSE_MS = 500;
+
+/** Brings waiting requests to the user, one picker at a time. */
+export class Presenter {
+  /** Those that the user has had a picker or a notification for. */
+  private readonly offered = new WeakSet<Pending>();
+  private showing?: { pending: Pending; abort: AbortController };
+  private pause?: NodeJS.Timeout;
+
+  constructor(private readonly parley: Parley) {}
+
+  changed(): void {
+    if (this.showing && !this.parley.sessions.requests.has(this.showing.pending)) this.showing.abort.abort();
+    this.offerNew();
+  }
+
+  /** Opens the oldest request of a session, or of any. */
+  async answer(sessionId?: string): Promise<void> {
+    const { requests } = this.parley.sessions;
+    const pending = requests.list(sessionId)[0] ?? requests.list()[0];
+    if (pending) await this.show(pending);
+    else vscode.window.setStatusBarMessage('No agent is waiting for an answer.', 3000);
+  }
+
+  private offerNew(): void {
+    for (const pending of this.parley.sessions.requests.list()) {
+      if (this.offered.has(pending)) continue;
+      const isBusy = this.showing !== undefined || this.pause !== undefined;
+      // Its turn comes when the open picker closes.
+      if (this.pause || this.showing?.pending.asker === pending.asker) continue;
+      if (!isBusy && this.parley.chats.hasIdleFocus(pending.asker.id)) void this.show(pending);
+      else void this.notify(pending);
+    }
+  }
+
+  private async notify(pending: Pending): Promise<void> {
+    this.offered.add(pending);
+    const { agentName, title, id } = pending.asker;
+    const text = `${agentName} is waiting in "${shorten(title, 40)}": ${shorten(titleOf(pending), 120)}`;
+    if (!(await vscode.window.showInformationMessage(inNotification(text), 'Answer…'))) return;
+    await (this.parley.sessions.requests.has(pending) ? this.show(pending) : this.answer(id));
+  }
+
+  private async show(pending: Pending): Promise<void> {
+    const { chats, sessions, log } = this.parley;
+    const { asker } = pending;
+    this.offered.add(pending);
+    this.showing?.abort.abort();
+    const showing = (this.showing = { pending, abort: new AbortController() });
+    const { signal } = showing.abort;
+    const title = `${asker.agentName} · ${shorten(asker.title, 50)}`;
+    const keepText = (text: string): void =>
+      (chats.all().find(({ id }) => id === asker.id) ?? chats.current)?.compose(text);
+
+    const row = await pickRow({ title, keepText, signal, ...rowsFor(pending, title, signal) });
+    await reporting(log, () => row?.run?.());
+    if (this.showing !== showing) return;
+    this.showing = undefined;
+    // Who puts one request off does not want the next one pushed at them.
+    if (sessions.requests.has(pending)) for (const other of sessions.requests.list(asker.id)) this.offered.add(other);
+    clearTimeout(this.pause);
+    this.pause = setTimeout(() => {
+      this.pause = undefined;
+      this.offerNew();
+    }, PAUSE_MS);
+  }
+}

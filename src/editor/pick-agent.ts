@@ -1,0 +1,60 @@
+import * as vscode from 'vscode';
+import type { SessionOption } from '../model/thread.ts';
+import { currentFolders } from './folders.ts';
+import type { Parley } from './parley.ts';
+import { inLabel, inNotification } from './plain-text.ts';
+
+const checked = (is: boolean): vscode.ThemeIcon => new vscode.ThemeIcon(is ? 'check' : 'blank');
+
+export async function pickAgent({ launcher }: Parley, title: string, current?: string): Promise<string | undefined> {
+  const agents = launcher.agents().map(({ id, name, billing, problem }) => ({
+    id,
+    label: inLabel(name),
+    description: inLabel(billing),
+    detail: problem && `$(warning) ${inLabel(problem)}`,
+    iconPath: checked(id === current),
+  }));
+  const install = { id: '', label: 'Install Agent…', iconPath: new vscode.ThemeIcon('cloud-download') };
+  const separator = { id: '', label: '', kind: vscode.QuickPickItemKind.Separator };
+  const chosen = await vscode.window.showQuickPick([...agents, separator, install], {
+    title,
+    placeHolder: 'Choose an agent',
+  });
+  if (chosen === install) await vscode.commands.executeCommand('parley.installAgent');
+  return chosen?.id || undefined;
+}
+
+export async function pickChoice({ name, description, value, choices }: SessionOption): Promise<string | undefined> {
+  const rows = choices.flatMap((choice, n): (vscode.QuickPickItem & { value?: string })[] => {
+    const row = {
+      value: choice.value,
+      label: inLabel(choice.name),
+      description: inLabel(choice.description ?? ''),
+      iconPath: checked(choice.value === value),
+    };
+    const opensGroup = choice.group && choice.group !== choices[n - 1]?.group;
+    return opensGroup ? [{ label: choice.group ?? '', kind: vscode.QuickPickItemKind.Separator }, row] : [row];
+  });
+  return (await vscode.window.showQuickPick(rows, { title: name, placeHolder: description, matchOnDescription: true }))
+    ?.value;
+}
+
+/** The models, efforts and modes that an agent really offers. It is started to find out unless a chat knows. */
+export async function optionsOf({ sessions }: Parley, agent: string): Promise<SessionOption[]> {
+  const open = sessions.all().find((session) => session.agent === agent && session.conversation);
+  if (open) return open.thread.meta.options;
+  const session = sessions.open({ purpose: 'job', agent, ...currentFolders() });
+  const title = inNotification(`Asking ${session.agentName} what it offers…`);
+  try {
+    await vscode.window.withProgress(
+      { location: vscode.ProgressLocation.Notification, title, cancellable: true },
+      (_, token) => {
+        token.onCancellationRequested(() => void session.stop());
+        return session.start();
+      },
+    );
+    return session.thread.meta.options;
+  } finally {
+    void session.close();
+  }
+}
