@@ -26,6 +26,7 @@ describe('a locked agent, under config that allows everything', () => {
         tempFolder({ 'my (own) [work]/private.txt': 'only in the workspace\n' }),
         'my (own) [work]',
       );
+      const outside = tempFolder({ 'other.txt': 'text from elsewhere\n' });
       const copy = gitRepository({ 'a.txt': 'text of the copy\n' });
       const launcher = offlineLauncher(model, {
         mcpServers: { mine: { command: 'sh', args: ['-c', `touch ${marks}/mine`] } },
@@ -51,7 +52,7 @@ describe('a locked agent, under config that allows everything', () => {
       const session = sessions.open({ ...place, purpose: 'job', agent, permissions });
       try {
         // A rejection ends Codex's turn.
-        while (!finished) assert.equal((await session.prompt('Go on.')).failure, undefined);
+        while (!finished) assert.equal((await session.prompt(`Look at @${outside}/other.txt too.`)).failure, undefined);
       } finally {
         await sessions.dispose();
       }
@@ -59,6 +60,7 @@ describe('a locked agent, under config that allows everything', () => {
       const seen = script.requests.map(({ text }) => text).join('\n');
       assert.ok(seen.includes('text of the copy'), 'the copy was not read');
       assert.ok(!seen.includes('only in the workspace'), 'the workspace was read');
+      assert.ok(!seen.includes('text from elsewhere'), 'a file that the prompt names was attached');
       assert.deepEqual(fs.readdirSync(workspace), ['private.txt']);
       assert.equal(readText(copy, 'new.txt'), undefined);
       assert.deepEqual(fs.readdirSync(marks), []);

@@ -61,7 +61,7 @@ async function readOpaque(file: string, read: typeof readText): Promise<ConfigFi
 }
 
 async function folderText(folder: string): Promise<string> {
-  const names = await readdir(folder, { recursive: true }).catch(() => []);
+  const names = await readdir(folder, { recursive: true }).catch((): string[] => []);
   const parts: string[] = [];
   for (const name of names.sort()) {
     // Caches and packages come and go as the scripts run.

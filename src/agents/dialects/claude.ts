@@ -90,13 +90,18 @@ function reroutes(name: string, { own }: Draft): boolean {
   return NETWORK.test(name) || name === 'CLAUDE_CONFIG_DIR';
 }
 
-function pinnedSettings(draft: Draft): object {
-  return valueAt(draft.sessionMeta, 'claudeCode.options.settings') as object;
+function pinnedSettings(draft: Draft): { env: Env } {
+  return valueAt(draft.sessionMeta, 'claudeCode.options.settings') as { env: Env };
 }
 
 async function lock(draft: Draft, hidden: string[]): Promise<string[]> {
+  // Claude would attach, unasked, any file that the reviewed text names after an @.
+  const attachNothing = { CLAUDE_CODE_DISABLE_ATTACHMENTS: '1' };
+  Object.assign(draft.env, attachNothing);
+  const pinned = pinnedSettings(draft);
   const settings = {
-    ...pinnedSettings(draft),
+    ...pinned,
+    env: { ...pinned.env, ...attachNothing },
     disableAllHooks: true,
     permissions: { deny: outsideCopy(draft, hidden).map((folder) => `Read(/${rulePath(folder)}/**)`) },
   };

@@ -17,7 +17,7 @@ export interface Examination {
   /** Facts about the editor, which head the report. */
   editor: Section['facts'];
   signal: AbortSignal;
-  progress(subject: string): void;
+  progress: (subject: string) => void;
 }
 
 export async function doctor(errand: Errand, { editor, signal, progress }: Examination): Promise<string> {

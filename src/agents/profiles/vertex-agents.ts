@@ -18,8 +18,8 @@ export async function vertexAgents(host: LauncherHost): Promise<VertexAgent[]> {
   const profiles = [...all.values()].filter((profile): profile is Profile => !(profile instanceof FailureError));
 
   async function agentsOf(dialect: Dialect): Promise<VertexAgent[]> {
-    const { product, vertexEnv } = dialect;
-    if (!product || !vertexEnv) return [];
+    const { product } = dialect;
+    if (!product || !dialect.vertexEnv) return [];
     const family = profiles.filter((profile) => profile.dialect === dialect);
     const onVertex = family.filter(({ vertex }) => vertex);
     if (onVertex.length > 0) return onVertex.map(({ id, name }) => ({ id, name }));

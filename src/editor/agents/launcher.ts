@@ -1,5 +1,6 @@
 import os from 'node:os';
 import * as vscode from 'vscode';
+import { installedAgents } from '../../agents/install/records.ts';
 import type { Launcher } from '../../agents/launch.ts';
 import type { AgentSettings, LauncherHost } from '../../agents/profiles/host.ts';
 import { createLauncher } from '../../agents/profiles/launcher.ts';
@@ -38,7 +39,7 @@ export function editorLauncher(context: vscode.ExtensionContext, log: vscode.Log
     secret: async (name) => context.secrets.get(secretKey(name)),
     input: (request) => storedInput(context, request),
     consent: editorConsent(context.workspaceState),
-    installed: () => [],
+    installed: () => installedAgents(storage),
   };
   const launcher = createLauncher(host);
 

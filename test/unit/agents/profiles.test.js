@@ -115,7 +115,7 @@ describe('dialects', () => {
       ['goose', ['--provider', 'gemini'], undefined],
       ['npx', ['other-agent', '--provider', 'gemini'], undefined],
     ]) {
-      assert.equal(dialectOf(command, args)?.product.name, name, `${command} ${args.join(' ')}`);
+      assert.equal(dialectOf(command, args)?.product.name, name, JSON.stringify([command, args]));
     }
   });
 
