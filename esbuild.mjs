@@ -30,10 +30,11 @@ const common = {
   logLevel: 'warning',
 };
 
-/** Writes the minified bundles, and the licences of the packages in them, into `outdir`. */
-export async function build(outdir) {
+/** Writes the minified bundles, all or those of one `platform`, and the licences of their packages into `outdir`. */
+export async function build(outdir, platform) {
+  const bundles = BUNDLES.filter((bundle) => !platform || bundle.platform === platform);
   const results = await Promise.all(
-    BUNDLES.map((bundle) => esbuild.build({ ...common, ...bundle, outdir, minify: true, metafile: true })),
+    bundles.map((bundle) => esbuild.build({ ...common, ...bundle, outdir, minify: true, metafile: true })),
   );
   const inputs = results.flatMap(({ metafile }) =>
     Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs)),

@@ -5,6 +5,10 @@ import { readText } from '../support/folders.js';
 import { BUG, CART, FIX } from './sample.js';
 
 const TASKS = ['Read the cart', 'Run the checks', 'Fix the coupon', 'Run the checks again'];
+const OPTIONS = [
+  { optionId: 'allow', name: 'Allow', kind: 'allow_once' },
+  { optionId: 'reject', name: 'Reject', kind: 'reject_once' },
+];
 const FENCE = '```';
 const FINDING = {
   severity: 'high',
@@ -70,13 +74,16 @@ ${FENCE}
 *Parley: Undo Last Turn* brings the bug back.`;
   return [
     slowly('think', 'A negative total means that the factor is below zero, so the percentage is never divided by 100.'),
-    say('I am a **scripted demo**, so whatever you ask, I look at the cart. First, the checks.\n\n'),
+    say('I am a **scripted demo**, so whatever you ask, I look at the cart.\n\n'),
     plan(0),
     read(file),
     plan(1),
+    say('Now the checks.\n\n'),
     runChecks(),
     plan(2),
-    say('The coupon is a percentage, but the code treats it as a fraction. One line fixes it.\n\n'),
+    say(
+      'One fails; click the command for its output. The coupon is a percentage, but the code treats it as a fraction. One line fixes it.\n\n',
+    ),
     {
       permission: {
         kind: 'edit',
@@ -84,9 +91,11 @@ ${FENCE}
         locations: [{ path: file, line }],
         content: [{ type: 'diff', path: file, oldText, newText }],
       },
+      options: OPTIONS,
       allowed: [
         { request: 'fs/write_text_file', params: { path: file, content: newText } },
         plan(3),
+        say('Saved. Once more:\n\n'),
         runChecks(),
         plan(4),
         say(summary),

@@ -15,7 +15,7 @@ const WINDOW = ['--window-size=1400,900', '--test-type'];
 
 const vsix = await packageExtension();
 const folder = createSample();
-const settings = { ...demoSettings(), 'workbench.startupEditor': 'readme' };
+const settings = { ...demoSettings(), 'workbench.startupEditor': 'readme', 'parley.registry.url': undefined };
 const profile = tempFolder();
 fs.cpSync(path.join(import.meta.dirname, 'opener'), path.join(profile, 'extensions/opener'), { recursive: true });
 

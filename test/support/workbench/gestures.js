@@ -25,7 +25,7 @@ export function gestures(page) {
   }
 
   const labelled = (label) => {
-    const exactly = new RegExp(`^${label.replace(/[^\w ]/g, '\\$&')}(…|\\.\\.\\.)?$`);
+    const exactly = new RegExp(`^\\s*${label.replace(/[^\w ]/g, '\\$&')}(…|\\.\\.\\.)?$`);
     return rows.locator('.label-name').filter({ hasText: exactly }).first();
   };
 
@@ -76,7 +76,12 @@ export function gestures(page) {
     sidebarWidth,
     command: (title) => choose(`>${title}`, labelled(title)),
     openFile: (file) => choose(file, labelled(path.basename(file))),
-    pick: (text) => rows.filter({ hasText: text }).first().click(),
+    /** Clicks the row whose label is `text`, or else the first that contains it. */
+    async pick(text) {
+      const containing = rows.filter({ hasText: text }).first();
+      await containing.waitFor();
+      await (typeof text === 'string' && (await labelled(text).count()) ? labelled(text) : containing).click();
+    },
     async picks() {
       await rows.first().waitFor();
       return rows.allInnerTexts();
