@@ -2,6 +2,9 @@
 import { options } from 'preact';
 import { pointAt } from './text-points.ts';
 
+/** Called while the DOM is still as the last render left it. */
+export const beforeRender = new Set<() => void>();
+
 let queued: (() => void) | undefined;
 
 options.debounceRendering = (render) => {
@@ -12,6 +15,7 @@ options.debounceRendering = (render) => {
 /** Brings the DOM up to date before returning. */
 export function renderNow(): void {
   if (!queued) return;
+  for (const listener of beforeRender) listener();
   const restoreSelection = saveSelection();
   while (queued) {
     const render = queued;

@@ -1,6 +1,6 @@
 // Finds matches in the DOM and paints them, without changing it.
 import { following } from '../scroll/follow.ts';
-import { type Gap, gapOf } from '../scroll/paged.tsx';
+import { type Gap, gapOf, jump } from '../scroll/paged.tsx';
 import { setFold } from '../transcript/fold.tsx';
 import { drawEntry } from '../transcript/reveal.ts';
 import { countMatches, type Match } from './search.ts';
@@ -19,8 +19,8 @@ export function showMatch(match: Match, pattern: RegExp): void {
   let hit = nthHit(entry, match.nth, pattern);
   for (; hit && !(hit instanceof Range); hit = nthHit(entry, match.nth, pattern)) hit.gap.fill();
   following.value = 'no';
-  if (hit) scrollTo(hit);
-  else entry.scrollIntoView({ block: 'center' });
+  const range = hit;
+  jump(() => (range ? scrollTo(range) : entry.scrollIntoView({ block: 'center' })));
   paint(pattern, match);
 }
 

@@ -25,6 +25,13 @@ const HEADING_OR_QUOTE = /^ {0,3}(?:#{1,6}\s|>)/;
 const DELIMITER_ROW = /^ {0,3}[|:-][|:\- \t]*\n?$/;
 const DEFINITION = /^ {0,3}\[[^\]]+\]:[ \t]*\S+(?:[ \t]+["'(].*["')])?[ \t]*\n?$/;
 
+/** A page as it is lexed. One that starts among an item's sub-items is `nested`, and loses their margin. */
+export function sourceOf({ kind, pages }: Block, page: string): { source: string; nested: boolean } {
+  const margin = page.search(/\S/);
+  const nested = kind === 'list' && margin > (pages[0]?.search(/\S/) ?? 0) + 1;
+  return { source: nested ? page.replace(new RegExp(`^[ \\t]{0,${margin}}`, 'gm'), '') : page, nested };
+}
+
 class Cutter {
   closed: Block[] = [];
   open: Block | undefined;
@@ -32,6 +39,7 @@ class Cutter {
   private previous = '\n';
   private pageLines = 0;
   private items = 0;
+  private itemWasCut = false;
   /** In a list, the column at which the current item's content starts. */
   private contentColumn = 0;
 
@@ -61,7 +69,7 @@ class Cutter {
     const kind = this.open?.kind;
     const afterBlank = this.previous.trim() === '';
     const margin = line.startsWith('\t') ? 4 : line.search(/[^ ]/);
-    if (kind === 'list' && margin >= this.contentColumn) return this.add(line, false);
+    if (kind === 'list' && margin >= this.contentColumn) return this.add(line, this.mayCutItem(line, margin));
     if (FENCE.test(line)) return this.start('fence', line);
     if (DEFINITION.test(line) && (afterBlank || DEFINITION.test(this.previous))) this.definitions += line;
 
@@ -80,8 +88,18 @@ class Cutter {
     const style = (text: string): string | undefined => /[-*+.)]/.exec(text)?.[0];
     if (this.open?.kind !== 'list' || style(this.open.pages[0] ?? '') !== style(marker)) this.start('list');
     this.contentColumn = marker.length;
-    this.add(line, this.pageIsFull());
+    this.add(line, this.pageIsFull() || this.itemWasCut);
+    this.itemWasCut = false;
     this.items++;
+  }
+
+  /** A very long item is cut between its own sub-items, though never inside its code. */
+  private mayCutItem(line: string, margin: number): boolean {
+    if (this.pageLines < PAGE_LINES * 4 || margin >= this.contentColumn + 4 || !ITEM.test(line.trimStart()))
+      return false;
+    const inCode = (this.open?.pages.at(-1)?.match(/^[ \t]*(?:```|~~~)/gm)?.length ?? 0) % 2 === 1;
+    this.itemWasCut ||= !inCode;
+    return !inCode;
   }
 
   private startTable(delimiter: string): boolean {

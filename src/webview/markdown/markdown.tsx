@@ -1,13 +1,13 @@
 import type { Tokens } from 'marked';
-import { Component, type VNode } from 'preact';
+import { Component, type ComponentChildren, type VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { codeHeight, proseHeight } from '../scroll/lines.ts';
 import { inPagesOf, Paged } from '../scroll/paged.tsx';
-import { type Block, Outliner } from './blocks.ts';
+import { type Block, Outliner, sourceOf } from './blocks.ts';
 import { CodeBlock } from './code-block.tsx';
 import { lex } from './lex.ts';
-import { blockText, cellsText, tokensText } from './plain-text.ts';
-import { renderList, renderRow, renderTokens, Table } from './tokens.tsx';
+import { blockText, cellsText, pageText } from './plain-text.ts';
+import { renderRow, renderTokens, Table } from './tokens.tsx';
 
 const BLOCKS_PER_PAGE = 4;
 const BLOCK_SPACING = 12;
@@ -53,24 +53,20 @@ class BlockView extends Component<BlockProps> {
   }
 }
 
-function TextBlock({ block: { kind, pages, itemsBefore }, definitions }: BlockProps): VNode {
-  const firstNumber = kind === 'list' ? parseInt(pages[0] ?? '') : NaN;
-  const renderPage = (page: string, index: number): VNode => {
-    const [first, ...rest] = lex(page, definitions);
+function TextBlock({ block, definitions }: BlockProps): VNode {
+  const { kind, pages, itemsBefore } = block;
+  const renderPage = (page: string, index: number): ComponentChildren => {
+    const { source, nested } = sourceOf(block, page);
+    const tokens = lex(source, definitions);
+    if (nested) return <div class="sub-items">{renderTokens(tokens)}</div>;
     // A list's later pages go on counting, whatever numbers their source has.
-    const renumber = first?.type === 'list' && !Number.isNaN(firstNumber);
-    return (
-      <>
-        {renumber
-          ? renderList({ ...first, start: firstNumber + (itemsBefore[index] ?? 0) })
-          : renderTokens(first ? [first] : [])}
-        {renderTokens(rest)}
-      </>
-    );
+    if (kind === 'list' && tokens[0]?.type === 'list')
+      tokens[0].start = parseInt(pages[0] ?? '') + (itemsBefore[index] ?? 0);
+    return renderTokens(tokens);
   };
   return (
     <div class="block">
-      <Paged pages={pages} seenFrom="end" height={proseHeight} text={(page) => tokensText(lex(page, definitions))}>
+      <Paged pages={pages} seenFrom="end" height={proseHeight} text={(page) => pageText(block, page, definitions)}>
         {renderPage}
       </Paged>
     </div>

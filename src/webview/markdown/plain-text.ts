@@ -1,6 +1,6 @@
 // The text that Markdown shows once rendered, for find and for screen readers.
 import type { Token } from 'marked';
-import { type Block, Outliner } from './blocks.ts';
+import { type Block, Outliner, sourceOf } from './blocks.ts';
 import { known, lex } from './lex.ts';
 
 export function plainText(markdown: string): string {
@@ -8,13 +8,18 @@ export function plainText(markdown: string): string {
   return blocks.map((block) => blockText(block, definitions)).join('');
 }
 
-export function blockText({ kind, head, pages }: Block, definitions: string): string {
+export function blockText(block: Block, definitions: string): string {
+  const { kind, head, pages } = block;
   if (kind === 'fence') return `${pages.join('')}\n`;
   if (kind === 'table') return tokensText(lex(head + pages.join(''), definitions));
-  return pages.map((page) => tokensText(lex(page, definitions))).join('');
+  return pages.map((page) => pageText(block, page, definitions)).join('');
 }
 
-export function tokensText(tokens: Token[]): string {
+export function pageText(block: Block, page: string, definitions: string): string {
+  return tokensText(lex(sourceOf(block, page).source, definitions));
+}
+
+function tokensText(tokens: Token[]): string {
   let text = '';
   for (const token of known(tokens)) {
     if (token.type === 'list') text += tokensText(token.items);

@@ -65,7 +65,7 @@ function renderToken(token: MarkedToken): ComponentChildren {
   }
 }
 
-export function renderList({ ordered, start, items }: Tokens.List): VNode {
+function renderList({ ordered, start, items }: Tokens.List): VNode {
   const rows = items.map((item) => <li class={item.task ? 'task' : undefined}>{renderTokens(item.tokens)}</li>);
   return ordered ? <ol start={Number(start)}>{rows}</ol> : <ul>{rows}</ul>;
 }

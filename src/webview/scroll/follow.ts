@@ -1,5 +1,6 @@
 // Keeps the end of the transcript in view until the reader scrolls away from it.
 import { signal } from '@preact/signals';
+import { beforeRender } from '../rendering.ts';
 
 /** `if-at-end` lets the next change in height happen where it is, and then looks. */
 export const following = signal<'yes' | 'no' | 'if-at-end'>('yes');
@@ -39,6 +40,9 @@ export function followEnd(scroller: HTMLElement, content: HTMLElement): () => vo
   scroller.addEventListener('wheel', (event) => event.deltaY < -Math.abs(event.deltaX) && letGo(event), options);
   scroller.addEventListener('keydown', (event) => /^(ArrowUp|PageUp|Home)$/.test(event.key) && letGo(event), options);
 
+  // Content that shrinks pulls the position up. Seen only after more has come, that would pass for the reader.
+  beforeRender.add(observePosition);
+
   const resizes = new ResizeObserver(keepUp);
   resizes.observe(scroller);
   resizes.observe(content);
@@ -52,6 +56,7 @@ export function followEnd(scroller: HTMLElement, content: HTMLElement): () => vo
 
   return () => {
     listening.abort();
+    beforeRender.delete(observePosition);
     resizes.disconnect();
     unsubscribe();
   };

@@ -2,7 +2,7 @@
 // same height. Pages nest: a page of entries holds a page of blocks, which holds a page of code.
 import { Component, type ComponentChildren, createRef, h, type VNode } from 'preact';
 import { renderNow } from '../rendering.ts';
-import { watchViewport } from './viewport.ts';
+import { NEAR, watchViewport } from './viewport.ts';
 
 interface Source<Content> {
   /** A guess in pixels, used until the page has been shown. */
@@ -139,6 +139,19 @@ function inUse(element: Element): boolean {
   const selection = getSelection();
   const selected = selection?.isCollapsed === false && selection.containsNode(element, true);
   return selected || element.contains(document.activeElement) || element.querySelector('textarea') !== null;
+}
+
+/** Scrolls with `align`, and again after drawing each page that comes near, whose height was only a guess. */
+export function jump(align: () => void): void {
+  align();
+  const near = [...document.querySelectorAll('.gap')].find((gap) => {
+    const { top, bottom } = gap.getBoundingClientRect();
+    const frame = (gap.closest('.scroller') as Element).getBoundingClientRect();
+    return bottom > frame.top - NEAR && top < frame.bottom + NEAR;
+  });
+  const gap = near && gapOf(near);
+  gap?.fill();
+  if (gap) jump(align);
 }
 
 /** Draws every page that the selection spans, so that a copy of it lacks nothing. */

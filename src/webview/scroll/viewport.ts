@@ -1,6 +1,7 @@
 // Tells parts of the transcript when they come near the viewport and when they leave it.
 
-const MARGIN = '400px 0px';
+/** How far outside the viewport, in pixels, still counts as near. */
+export const NEAR = 400;
 
 type Listener = (entry: IntersectionObserverEntry) => void;
 
@@ -10,7 +11,7 @@ const observers = new WeakMap<Element, IntersectionObserver>();
 export function watchViewport(element: Element, listener: Listener): () => void {
   // In a frame, a margin counts only with an explicit root.
   const root = element.closest('.scroller') ?? document.body;
-  const observer = observers.get(root) ?? new IntersectionObserver(notify, { root, rootMargin: MARGIN });
+  const observer = observers.get(root) ?? new IntersectionObserver(notify, { root, rootMargin: `${NEAR}px 0px` });
   observers.set(root, observer);
   listeners.set(element, listener);
   observer.observe(element);

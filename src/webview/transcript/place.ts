@@ -2,6 +2,7 @@
 import { type Place, recall, remember } from '../memory.ts';
 import { loadedFrom, loadEarlier } from '../replica.ts';
 import { following } from '../scroll/follow.ts';
+import { jump } from '../scroll/paged.tsx';
 import { drawEntry } from './reveal.ts';
 
 const SAVE_DELAY_MS = 100;
@@ -16,7 +17,8 @@ export function keepPlace(scroller: HTMLElement, chatId: string): () => void {
     if (wanted.at < loadedFrom.peek()) return loadEarlier();
     const entry = drawEntry(wanted.at);
     following.value = entry ? 'no' : 'yes';
-    if (entry) scroller.scrollTop += topOf(entry) - topOf(scroller) + wanted.offset;
+    const { offset } = wanted;
+    if (entry) jump(() => scroller.scrollBy(0, topOf(entry) - topOf(scroller) + offset));
     wanted = undefined;
   };
 

@@ -60,13 +60,18 @@ function Run({ first }: { first: number }): VNode {
   const shown = open
     ? members
     : members.filter((at, index) => isActive(calls[index]?.status) || (folds.value[at] && !(id in folds.value)));
-  const failed = calls.filter(({ status }) => status === 'failed' || status === 'rejected').length;
+  const byStatus = Map.groupBy(calls, ({ status }) => status);
+  const mishaps = (['failed', 'rejected'] as const).filter((status) => byStatus.has(status));
   return (
     <div class="run">
       <FoldButton id={id} open={open}>
         <Icon name="tools" />
         <span class="title">{summariseRun(calls)}</span>
-        {failed > 0 && <span class="detail error">{failed} not done</span>}
+        {mishaps.map((status) => (
+          <span class="detail error">
+            {byStatus.get(status)?.length} {status}
+          </span>
+        ))}
       </FoldButton>
       <div class="rows nested">
         <Paged pages={inPagesOf(ENTRIES_PER_PAGE * 2, shown)} seenFrom="start" height={pageHeight}>
