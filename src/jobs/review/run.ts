@@ -85,7 +85,7 @@ export async function carryOut({ plan, members, skill }: Prepared, host: ReviewH
       findings = await crossCheck(panel, plan, findings.sort(bySeverity), able, progress);
     }
 
-    const passes = results.map(({ answer: _, ...pass }) => pass);
+    const passes = results.map(({ answer: _answer, ...pass }) => pass);
     const covered = coverage(passes);
     const skipped = [...covered.skipped, ...plan.skipped];
     return {

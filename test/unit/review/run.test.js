@@ -27,13 +27,11 @@ describe('running a review', () => {
     writeFiles(dir, { '.env': 'A=hush\n' });
     const request = (kind, file) => ({ permission: { title: kind, kind, locations: file ? [{ path: file }] : [] } });
     ada.script([
-      ...[
-        request('read', '$cwd/cart.js'),
-        request('read', `${dir}/.env`),
-        request('read'),
-        request('edit', '$cwd/cart.js'),
-        request('execute'),
-      ],
+      request('read', '$cwd/cart.js'),
+      request('read', `${dir}/.env`),
+      request('read'),
+      request('edit', '$cwd/cart.js'),
+      request('execute'),
       { write: 'cart.js', content: 'overwritten' },
       {
         say: reply([

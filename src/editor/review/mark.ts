@@ -1,0 +1,84 @@
+// A finding as the editor shows it: where its code is now.
+import { join } from 'node:path';
+import * as vscode from 'vscode';
+import type { StoredReview } from '../../jobs/review/shelf.ts';
+import { describePlace } from '../../model/review/markdown.ts';
+import type { Finding, Report } from '../../model/review/report.ts';
+import type { Tracked } from '../../model/review/tracking.ts';
+import { relativeTo } from '../../snapshots/snapshot.ts';
+import { REVIEW_SCHEME } from './places.ts';
+
+export interface Mark {
+  /** No agent can know it, so no agent's text can hold a link that acts on the finding. */
+  id: string;
+  review: StoredReview;
+  finding: Finding;
+  /** The working file, or else a read-only document. */
+  uri: vscode.Uri;
+  place: Tracked;
+}
+
+/** Findings with no location still need a document to be a comment and a problem in. */
+const UNPLACED = 'Findings without a location';
+
+function reviewUri({ id }: Report, file: string): vscode.Uri {
+  return vscode.Uri.from({ scheme: REVIEW_SCHEME, path: `/${file}`, query: id });
+}
+
+export function workingUri({ options, renames }: StoredReview, file: string): vscode.Uri {
+  return vscode.Uri.file(renames.find(([reviewed]) => reviewed === file)?.[1] ?? join(options.cwd, file));
+}
+
+/** Where a finding was when it was reviewed. */
+export function asReviewed(report: Report, location: NonNullable<Finding['location']>): Pick<Mark, 'uri' | 'place'> {
+  return {
+    uri: reviewUri(report, location.file),
+    place: { line: location.line, endLine: location.endLine, intact: true },
+  };
+}
+
+export function marksOf(review: StoredReview): Mark[] {
+  const { report } = review;
+  let line = 0;
+  return report.findings.map((finding) => ({
+    id: `${report.id}/${finding.id}`,
+    review,
+    finding,
+    ...(finding.location
+      ? asReviewed(report, finding.location)
+      : { uri: reviewUri(report, UNPLACED), place: { line: ++line, endLine: line, intact: true } }),
+  }));
+}
+
+/** The text of a read-only document. */
+export function textOf({ sources, findings }: Report, { path }: vscode.Uri): string {
+  const source = sources.find(([file]) => `/${file}` === path);
+  const unplaced = findings.filter(({ location }) => !location);
+  return (
+    source?.[1] ??
+    unplaced.map((finding) => `${finding.title}: ${describePlace(finding)}`.replace(/\s+/g, ' ')).join('\n')
+  );
+}
+
+export function isInWorkingFile({ uri }: Mark): boolean {
+  return uri.scheme === 'file';
+}
+
+export function canApply(mark: Mark): boolean {
+  const { finding, place } = mark;
+  return finding.state === 'open' && finding.suggestion !== undefined && place.intact && isInWorkingFile(mark);
+}
+
+export function rangeOf({ line, endLine }: Tracked): vscode.Range {
+  // The editor cuts a column that is past the end of the line.
+  return new vscode.Range(line - 1, 0, endLine - 1, 100_000);
+}
+
+/** The finding with the file and lines that it has now. */
+export function currentFinding(mark: Mark): Finding {
+  const { finding, review, uri, place } = mark;
+  if (!finding.location || !isInWorkingFile(mark)) return finding;
+  const file = relativeTo(review.options.cwd, uri.fsPath) ?? finding.location.file;
+  const location = { file, line: place.line, endLine: place.endLine };
+  return { ...finding, location, suggestion: place.intact ? finding.suggestion : undefined };
+}

@@ -1,0 +1,64 @@
+// Findings as entries in Problems, with their quick fixes.
+import * as vscode from 'vscode';
+import { isRefuted, type Severity } from '../../model/review/report.ts';
+import type { Board } from './board.ts';
+import { canApply, type Mark, rangeOf } from './mark.ts';
+
+const { Error: ERROR, Warning: WARNING, Information: INFORMATION } = vscode.DiagnosticSeverity;
+const LEVELS: Record<Severity, vscode.DiagnosticSeverity> = {
+  critical: ERROR,
+  high: ERROR,
+  medium: WARNING,
+  low: INFORMATION,
+};
+
+export function showProblems(board: Board): vscode.Disposable {
+  const collection = vscode.languages.createDiagnosticCollection('parley.review');
+  let byFile = new Map<string, Mark[]>();
+
+  const draw = (moved?: Mark[]): void => {
+    const before = byFile;
+    byFile = Map.groupBy(board.open(), ({ uri }) => uri.toString());
+    const touched = moved && new Set(moved.map(({ uri }) => uri.toString()));
+    for (const file of new Set([...before.keys(), ...byFile.keys()])) {
+      const marks = byFile.get(file);
+      if (touched && !touched.has(file) && marks?.length === before.get(file)?.length) continue;
+      collection.set(vscode.Uri.parse(file), marks?.map(diagnosticOf));
+    }
+  };
+
+  const provideCodeActions = ({ uri }: vscode.TextDocument, { start }: vscode.Range): vscode.CodeAction[] =>
+    (byFile.get(uri.toString()) ?? []).filter(({ place }) => rangeOf(place).contains(start)).flatMap(quickFixesOf);
+
+  return vscode.Disposable.from(
+    collection,
+    board.onDidChange(draw),
+    vscode.languages.registerCodeActionsProvider(
+      { scheme: 'file' },
+      { provideCodeActions },
+      { providedCodeActionKinds: [vscode.CodeActionKind.QuickFix] },
+    ),
+  );
+}
+
+function diagnosticOf({ finding, place, review }: Mark): vscode.Diagnostic {
+  const level = isRefuted(finding) ? INFORMATION : LEVELS[finding.severity];
+  const diagnostic = new vscode.Diagnostic(rangeOf(place), finding.title, level);
+  diagnostic.source = review.report.agents.length > 1 ? 'Panel review' : `${finding.agent} review`;
+  diagnostic.code = isRefuted(finding) ? 'refuted' : finding.severity;
+  return diagnostic;
+}
+
+function quickFixesOf(mark: Mark): vscode.CodeAction[] {
+  const fix = (verb: string, command: string): vscode.CodeAction => ({
+    title: `${verb}: ${mark.finding.title}`,
+    kind: vscode.CodeActionKind.QuickFix,
+    diagnostics: [diagnosticOf(mark)],
+    command: { title: verb, command, arguments: [mark.id] },
+  });
+  return [
+    ...(canApply(mark) ? [fix('Apply suggestion', 'parley.applySuggestion')] : []),
+    fix('Show finding', 'parley.showFinding'),
+    fix('Dismiss finding', 'parley.dismissFinding'),
+  ];
+}
