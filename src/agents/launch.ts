@@ -52,7 +52,7 @@ export interface AgentSummary {
 }
 
 export interface Launcher {
-  /** Starts nothing and reads no file. */
+  /** Starts nothing, and reads only the list of installed agents. */
   agents(): AgentSummary[];
   /** Checks trust, billing and consent, and finds the program. Throws a `FailureError` if the agent may not start. */
   prepare(agent: string, place: Place): Promise<Launch>;

@@ -11,6 +11,7 @@ import { gitRepository } from '../support/folders.js';
 import { offlineLauncher } from '../support/launcher.js';
 import { scriptedModel } from '../support/scripted-model.js';
 import { testSessions } from '../support/sessions.js';
+import { addConfig } from './permissive.js';
 
 const never = new AbortController().signal;
 
@@ -75,6 +76,21 @@ describe('setting up the real agents', () => {
       ['terminal', 'agent', 'vertex', 'key'],
     );
     assert.ok(!gemini[0].line.args.includes('--acp'));
+  });
+
+  it('Gemini on a key starts once a sign-in has switched its remembered method', async () => {
+    const errand = errandWith();
+    const { launcher } = errand;
+    addConfig(launcher.host.home, { '.gemini/settings.json': { security: { auth: { selectedType: 'vertex-ai' } } } });
+    const place = { cwd: gitRepository() };
+    await assert.rejects(launcher.prepare('gemini', place), /would not be billed to its key/);
+
+    const launch = await signInLaunch(errand, 'gemini');
+    const params = { methodId: launch.dialect.key.method };
+    await visit(errand, launch, never, (connection) =>
+      connection.call((agent) => agent.request('authenticate', params)),
+    );
+    assert.equal((await sessions.open({ purpose: 'chat', agent: 'gemini', ...place }).prompt('Hello')).text, 'Done.');
   });
 
   it('the terminal’s Claude is on Vertex, whatever the repository says', async () => {

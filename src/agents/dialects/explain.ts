@@ -137,7 +137,7 @@ export function explain(error: AgentError, { name, project, withheld, secrets }:
 
 /** The agent's own words, wherever it put them. */
 function wordsOf({ message, data }: AgentError): string {
-  const headline = textOf(message).replace(/^Internal error(: |$)|\[object Object\]/g, '');
+  const headline = textOf(message).replace(/^Internal error(: |$)|^Authentication required$|\[object Object\]/g, '');
   const more = textOf(data);
   return (headline.includes(more) ? headline : `${headline}\n${more}`).trim();
 }

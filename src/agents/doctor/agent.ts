@@ -12,7 +12,7 @@ import type { Section } from './report.ts';
 export async function examineAgent(errand: Errand, agent: AgentSummary, signal: AbortSignal): Promise<Section> {
   const { launcher } = errand;
   const { host } = launcher;
-  const section: Section = { title: `${agent.name} (${agent.id})`, facts: [], problems: [] };
+  const section: Section = { title: agent.name, facts: [['Id', agent.id]], problems: [] };
   const { facts, problems } = section;
   try {
     const profile = profileOf(agent.id, host);

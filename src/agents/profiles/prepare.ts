@@ -24,7 +24,7 @@ export async function prepare(profile: Profile, place: Place, host: LauncherHost
     throw new FailureError({
       cause: 'refused',
       title: `${name} was not started, because this repository’s agent config is not allowed.`,
-      advice: 'It can run programs as soon as a chat opens. Read it, then retry to be asked again.',
+      advice: 'It can run programs as soon as a chat opens. Read it, then try again to be asked.',
       detail: config.flatMap(({ file, digest }) => (digest ? file : [])).join('\n'),
       remedies: ['retry', 'selectAgent'],
     });

@@ -4,7 +4,7 @@ import type { Profile } from '../../agents/profiles/profile.ts';
 import { secretKey, secretNames } from '../../agents/profiles/variables.ts';
 import type { Parley } from '../parley.ts';
 import { inLabel } from '../plain-text.ts';
-import { editProfile, saveSetting, tell } from './steps.ts';
+import { editProfile, makeDefault, tell } from './steps.ts';
 import { pickOrType } from './pick-or-type.ts';
 
 export async function askSecret(
@@ -51,7 +51,7 @@ export async function addKey(parley: Parley, { id, name, dialect }: Profile): Pr
     env: { ...(entry.env as object), [variable]: `\${secret:${secret}}` },
   }));
   if (ownProfile) {
-    await saveSetting('defaultAgent', target);
+    await makeDefault(parley, target);
     tell(`New chats use ${base.name}, which is billed to your key. ${name} keeps its own sign-in.`);
   }
   return target;

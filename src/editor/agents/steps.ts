@@ -2,6 +2,7 @@
 import * as vscode from 'vscode';
 import { isRecord } from '../../agents/config/check.ts';
 import type { CommandLine } from '../../agents/profiles/cli.ts';
+import type { Parley } from '../parley.ts';
 import { inNotification } from '../plain-text.ts';
 
 /** Undefined if the user cancels, which also aborts `signal`. */
@@ -47,6 +48,17 @@ export function runInTerminal(name: string, line: CommandLine): Promise<boolean>
 
 export async function saveSetting(key: string, value: unknown): Promise<void> {
   await vscode.workspace.getConfiguration('parley').update(key, value, vscode.ConfigurationTarget.Global);
+}
+
+/** New chats use `agent` from now on, and so does the current one if it has not begun. */
+export async function makeDefault({ chats }: Parley, agent: string): Promise<void> {
+  const { current } = chats;
+  if (current?.isEmpty && current.session.agent !== agent) {
+    const chat = chats.create({ agent });
+    chat.setUnsent(current.unsent);
+    await chats.replace(current, chat);
+  }
+  await saveSetting('defaultAgent', agent);
 }
 
 /** Changes one entry of `parley.agents` and leaves the others as they are. */

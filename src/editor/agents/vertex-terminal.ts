@@ -13,7 +13,8 @@ export async function vertexTerminal(parley: Parley): Promise<vscode.TerminalPro
   const { host } = parley.launcher;
   if (!host.settings().vertex.project) await setUpVertex(parley, vertexTerminalAgent);
   try {
-    const line = await cliOf(vertexTerminalAgent, currentFolders().cwd, host);
+    const cwd = host.folders().length > 0 ? currentFolders().cwd : host.home;
+    const line = await cliOf(vertexTerminalAgent, cwd, host);
     const options = terminalOptions(profileOf(vertexTerminalAgent, host).name, line);
     return new vscode.TerminalProfile({ ...options, iconPath: new vscode.ThemeIcon('cloud') });
   } catch (error) {

@@ -7,7 +7,7 @@ import { vertexAgents, type VertexAgent } from '../../agents/profiles/vertex-age
 import type { Parley } from '../parley.ts';
 import { inLabel } from '../plain-text.ts';
 import { ensureCredentials } from './cloud-login.ts';
-import { editProfile, saveSetting, tell } from './steps.ts';
+import { editProfile, makeDefault, saveSetting, tell } from './steps.ts';
 import { pickOrType } from './pick-or-type.ts';
 
 const TITLE = 'Set Up Vertex AI';
@@ -23,12 +23,13 @@ export async function setUpVertex(parley: Parley, forAgent?: string): Promise<bo
   const added = settings && (asksAgents ? await askAgents(agents) : []);
   if (!settings || !added) return false;
 
+  // The project goes last: once it is there, a waiting chat starts its agent.
   for (const [key, value] of Object.entries(settings)) await saveSetting(`vertex.${key}`, value);
   for (const { id, entry } of added) await editProfile(id, () => ({ ...entry }));
   const ready = [...agents.filter(({ entry }) => !entry), ...added];
   const chosen = vscode.workspace.getConfiguration('parley').inspect('defaultAgent')?.globalValue;
   const newDefault = chosen === undefined && !forAgent ? ready[0] : undefined;
-  if (newDefault) await saveSetting('defaultAgent', newDefault.id);
+  if (newDefault) await makeDefault(parley, newDefault.id);
 
   if (!(await ensureCredentials(parley))) return false;
   const names = new Intl.ListFormat('en').format(ready.map(({ name }) => name));
@@ -71,7 +72,7 @@ async function askSettings(host: LauncherHost, totalSteps: number): Promise<Vert
     pattern: /^[\w.@/[\]-]+$/,
     suggestions: [[{ value: current.model, description: 'Current' }, ...vertexModels.map((value) => ({ value }))]],
   });
-  return model ? { project, region, model } : undefined;
+  return model ? { region, model, project } : undefined;
 }
 
 async function askAgents(agents: VertexAgent[]): Promise<VertexAgent[] | undefined> {

@@ -52,7 +52,7 @@ describe('Doctor', () => {
       /Sign-in: signed out/,
       /Run \*Parley: Sign In\*/,
     ]) {
-      assert.match(section('Claude (claude)'), fact);
+      assert.match(section('Claude\n'), fact);
     }
     assert.match(section('Codex'), /not installed[^]*Parley: Install Agent/);
     assert.match(section('Broken'), /exited with code 127[^]*no licence[^]*Fix:/);

@@ -24,7 +24,7 @@ describe('explaining an agent’s error', () => {
       const failure = (await launchOf(agent)).explain(error);
       assert.equal(failure.cause, cause);
       assert.ok(failure.advice && failure.remedies.length > 0);
-      assert.doesNotMatch(failure.detail, /^Internal error|^\{/);
+      assert.doesNotMatch(failure.detail ?? '', /^Internal error|^\{/);
     });
   }
 
