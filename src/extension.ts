@@ -4,6 +4,11 @@ import { createParley } from './editor/core.ts';
 import type { Parley } from './editor/parley.ts';
 import { registerPermissions } from './editor/permissions/register.ts';
 import { registerTraffic } from './editor/traffic.ts';
+import { registerChanges } from './editor/changes/register.ts';
+import { registerReview } from './editor/review/register.ts';
+import { registerSetup } from './editor/setup/register.ts';
+import { registerJobs } from './editor/jobs/register.ts';
+import { registerRescue } from './editor/rescue/register.ts';
 
 let parley: Parley | undefined;
 
@@ -14,6 +19,11 @@ export function activate(context: Parley['context']): void {
   registerPermissions(parley);
   registerTraffic(parley);
   registerAgents(parley);
+  registerChanges(parley);
+  registerReview(parley);
+  registerSetup(parley);
+  registerJobs(parley);
+  registerRescue(parley);
 }
 
 export async function deactivate(): Promise<void> {

@@ -67,14 +67,17 @@ export class Chat extends EventEmitter<Events> {
   /** Sends the composer's text with its chips. During a turn it steers if asked to and able, and else queues. */
   async send(text: string, steer = false): Promise<void> {
     const { attachments } = this;
+    this.setUnsent({ draft: '' });
+    if (!text.trim() && attachments.length === 0) return;
+    // Only a running agent can say whether it takes them.
+    if (attachments.some(({ content }) => 'data' in content)) await this.session.start().catch(() => {});
     const problem = attachments.map((attachment) => this.problemWith(attachment)).find(Boolean);
     if (problem) {
       this.compose(text);
       throw new Error(`${problem} Remove it to send the message.`);
     }
-    if (!text.trim() && attachments.length === 0) return;
     this.selection = undefined;
-    this.setUnsent({ draft: '', attachments: [] });
+    this.setUnsent({ attachments: [] });
     await this.deliver({ text, attachments }, steer);
   }
 

@@ -19,7 +19,11 @@ export function toolChanges(entry: ToolEntry, update: ToolFields): ToolFields {
   const changes = { ...update };
   const stillOpen = update.status === 'pending' || update.status === 'running';
   if (entry.status === 'waiting' && stillOpen) delete changes.status;
-  if (entry.status === 'rejected' && update.status !== 'completed') delete changes.status;
+  const wasHeldBack =
+    entry.status === 'rejected'
+      ? update.status !== 'completed'
+      : entry.status === 'cancelled' && update.status === 'failed';
+  if (wasHeldBack) delete changes.status;
   if (update.text === entry.text) delete changes.text;
   // Agents replace a diff with "rejected" or "done"; the user can still ask what the edit was.
   if (update.content && !update.content.some(({ type }) => type === 'diff')) {

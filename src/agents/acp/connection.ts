@@ -1,7 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { methods, PROTOCOL_VERSION, RequestError } from '@agentclientprotocol/sdk';
 import type * as acp from '@agentclientprotocol/sdk';
-import split from 'split2';
 import { FailureError, type Failure } from '../../model/failure.ts';
 import { mask } from '../../model/mask.ts';
 import type { Answer, Question } from '../../model/requests.ts';
@@ -9,11 +8,12 @@ import type { AgentError } from '../dialects/dialect.ts';
 import type { Log, Traffic } from '../host.ts';
 import type { Launch } from '../launch.ts';
 import { startChild, type Child, type Exit } from '../processes/child.ts';
+import { readLines } from '../processes/lines.ts';
 import { capabilitiesFor, clientApp, type Route } from './client-app.ts';
 import { openWire } from './wire.ts';
 
 const STDERR_LINES = 20;
-const STDERR_SPLIT = { maxLength: 1024 * 1024, skipOverflow: true };
+const STDERR_LINE = 1024 * 1024;
 const EARLY_UPDATES = 1000;
 
 export interface SessionRoute extends Route {
@@ -54,12 +54,13 @@ export class Connection extends EventEmitter<Events> {
     this.setMaxListeners(0);
     this.note(`starting ${[launch.command, ...launch.args].join(' ')}`);
     this.child = startChild(launch.command, launch.args, { cwd: launch.cwd, env: launch.env });
-    this.child.stderr.pipe(split(STDERR_SPLIT)).on('data', (line: string) => this.heard(line));
+    const heard = (line = '(a very long line)'): void => this.heard(line);
+    readLines(this.child.stderr, STDERR_LINE, heard, heard);
 
     const wire = openWire(this.child, {
       line: (direction, line) =>
         this.emit('traffic', { agent: launch.agent, direction, line, secrets: launch.secrets }),
-      noise: (line) => this.heard(line),
+      noise: heard,
       tooLarge: () => void this.end(this.crash('sent a message of more than 32 MiB, so Parley stopped it')),
     });
     this.sdk = clientApp(launch, {
@@ -157,7 +158,8 @@ export class Connection extends EventEmitter<Events> {
   }
 
   private heard(line: string): void {
-    const short = line.slice(0, 2000);
+    // Masked before it is cut, or half of a secret would get through.
+    const short = mask(line, this.launch.secrets).slice(0, 2000);
     if (this.stderr.push(short) > STDERR_LINES) this.stderr.shift();
     this.note(short);
   }

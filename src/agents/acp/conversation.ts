@@ -67,7 +67,8 @@ export class Conversation {
   async create(): Promise<void> {
     const params = this.params();
     const response = await this.connection.call((agent) => agent.request(session.new, params));
-    this.id = z.string({ error: `${this.launch.name} opened a session with no id.` }).parse(response?.sessionId);
+    if (typeof response?.sessionId !== 'string') throw new Error(`${this.launch.name} opened a session with no id.`);
+    this.id = response.sessionId;
     this.options = fromOffered(response);
     this.route(this.id, '', 0);
   }
@@ -89,14 +90,23 @@ export class Conversation {
 
   async setOption(id: string, value: string | boolean): Promise<void> {
     const sessionId = this.id;
-    const chosen = this.options.map((option) => (option.id === id ? { ...option, value } : option));
-    const reply = await this.connection.call(async (agent) => {
-      if (id === MODE_OPTION) return void (await agent.request(session.setMode, { sessionId, modeId: String(value) }));
-      if (id === MODEL_OPTION) return void (await agent.request('session/set_model', { sessionId, modelId: value }));
-      const typed = typeof value === 'boolean' ? ({ type: 'boolean', value } as const) : { value };
-      return agent.request(session.setConfigOption, { sessionId, configId: id, ...typed });
-    });
-    this.emit({ type: 'options', options: reply?.configOptions ? fromConfig(reply.configOptions) : chosen }, '');
+    const { connection } = this;
+    let options: SessionOption[] | undefined;
+    if (id === MODE_OPTION)
+      await connection.call((agent) => agent.request(session.setMode, { sessionId, modeId: String(value) }));
+    else if (id === MODEL_OPTION)
+      await connection.call((agent) => agent.request('session/set_model', { sessionId, modelId: value }));
+    else {
+      const params = {
+        sessionId,
+        configId: id,
+        ...(typeof value === 'boolean' ? ({ type: 'boolean', value } as const) : { value }),
+      };
+      const reply = await connection.call((agent) => agent.request(session.setConfigOption, params));
+      options = reply?.configOptions && fromConfig(reply.configOptions);
+    }
+    options ??= this.options.map((option) => (option.id === id ? { ...option, value } : option));
+    this.emit({ type: 'options', options }, '');
   }
 
   /** Until now the options were the agent's defaults, which the chat must not take for the user's. */

@@ -42,7 +42,9 @@ export class Pool {
     if (shareable) this.shared.set(key, connection);
     this.leases.set(connection, (this.leases.get(connection) ?? 0) + 1);
 
-    const retire = (): void => void (this.shared.get(key) === connection && this.shared.delete(key));
+    const retire = (): void => {
+      if (this.shared.get(key) === connection) this.shared.delete(key);
+    };
     let released = false;
     const release = async (): Promise<void> => {
       if (released) return;

@@ -1,9 +1,9 @@
 // Lines of JSON between a child's pipes and the SDK. The SDK's own stream cannot show what passes, answers a banner
 // with an error, and spends an event-loop turn on each chunk of a reply.
 import type { AnyMessage, Stream } from '@agentclientprotocol/sdk';
-import split from 'split2';
 import { LIMITS } from '../../model/limits.ts';
 import type { Child } from '../processes/child.ts';
+import { readLines } from '../processes/lines.ts';
 
 /** Reading pauses while this many messages wait for the SDK. */
 const BACKLOG = 500;
@@ -24,21 +24,21 @@ export function openWire(child: Child, listener: WireListener): Stream {
   let ended = false;
   let wake: (() => void) | undefined;
 
-  const lines = child.stdout.pipe(split({ maxLength: LIMITS.message }));
-  lines.on('error', () => listener.tooLarge());
-  lines.on('data', (line: string) => {
+  const { stdout } = child;
+  const receive = (line: string): void => {
     const message = parse(line);
-    if (!message) return void (line.trim() && listener.noise(line));
+    if (!message) return listener.noise(line);
     listener.line('received', line);
-    if (!join(backlog.at(-1), message) && backlog.push(message) >= BACKLOG) lines.pause();
+    if (!join(backlog.at(-1), message) && backlog.push(message) >= BACKLOG) stdout.pause();
     wake?.();
-  });
+  };
   const finish = (): void => {
     ended = true;
     wake?.();
   };
-  lines.on('close', finish);
-  void child.exited.then(() => lines.isPaused() || finish());
+  readLines(stdout, LIMITS.message, receive, () => listener.tooLarge());
+  stdout.on('end', finish);
+  void child.exited.then(finish);
 
   return {
     readable: new ReadableStream<AnyMessage>({
@@ -47,7 +47,7 @@ export function openWire(child: Child, listener: WireListener): Stream {
         if (backlog.length === 0) return controller.close();
         for (const message of backlog) controller.enqueue(message);
         backlog = [];
-        lines.resume();
+        stdout.resume();
       },
     }),
     writable: new WritableStream<AnyMessage>({
@@ -62,7 +62,7 @@ export function openWire(child: Child, listener: WireListener): Stream {
 
 function parse(line: string): AnyMessage | undefined {
   try {
-    const value: unknown = JSON.parse(line.trim());
+    const value: unknown = JSON.parse(line);
     return value && typeof value === 'object' && ('method' in value || 'id' in value)
       ? (value as AnyMessage)
       : undefined;

@@ -32,7 +32,10 @@ export class Link {
   private isClosed = false;
   private lease?: Lease;
   private opening?: Conversation;
-  private readonly onLost = (failure: Failure): void => void (this.conversation && this.owner.peer.lost(failure));
+  private readonly onLost = (failure: Failure): void => {
+    // Until it is open, the step that is under way reports the loss.
+    if (this.conversation) this.owner.peer.lost(failure);
+  };
   private readonly onTraffic = (traffic: Traffic): void => this.owner.traffic(traffic);
 
   constructor(

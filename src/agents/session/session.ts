@@ -240,7 +240,10 @@ export class Session extends EventEmitter<Events> {
       mcpServers: async () =>
         (await Promise.all(runtime.hooks.map(async (hook) => hook.mcpServers?.(this) ?? []))).flat(),
       stage: (label: string) => this.setStage({ label, since: Date.now() }),
-      warn: (text: string) => void (this.warned.has(text) || (this.warned.add(text) && this.notice('warning', text))),
+      warn: (text: string) => {
+        if (!this.warned.has(text)) this.notice('warning', text);
+        this.warned.add(text);
+      },
       traffic: (traffic: Traffic) => this.emit('traffic', traffic),
     };
     return new Link(owner, this.timeouts.startMs);
@@ -277,7 +280,9 @@ export class Session extends EventEmitter<Events> {
 
   private changed(): void {
     clearTimeout(this.idleTimer);
-    const rest = (): void => void (this.canRest && this.suspend());
+    const rest = (): void => {
+      if (this.canRest) void this.suspend();
+    };
     this.idleTimer =
       this.link && !this.turn ? setTimeout(rest, this.stale ? 0 : this.timeouts.idleMs).unref() : undefined;
     this.emit('state');

@@ -30,7 +30,9 @@ export class ChatView {
     readonly host: vscode.WebviewView | vscode.WebviewPanel,
     private readonly owner: ViewOwner,
   ) {
-    const onVisibility = (): void => void (host.visible || this.unload());
+    const onVisibility = (): void => {
+      if (!host.visible) this.unload();
+    };
     this.subscriptions = vscode.Disposable.from(
       host.webview.onDidReceiveMessage((message: ViewMessage) => this.receive(message)),
       'onDidChangeVisibility' in host

@@ -232,7 +232,9 @@ export class Chats extends EventEmitter<Events> {
         this.all()
           .find(({ id }) => id === chatId)
           ?.setUnsent({ draft }),
-      focused: ({ chat }) => void (chat && !chat.readOnly && (this.current = chat)),
+      focused: ({ chat }) => {
+        if (chat && !chat.readOnly) this.current = chat;
+      },
     });
     host.onDidDispose(() => view.dispose());
     return view;

@@ -6,7 +6,10 @@ const WITH_LINE = /^(.*?)(?::(\d+)(?:[:-]\d+)*|#L?(\d+)\S*)?$/s;
 
 /** Follows a link that an agent wrote. Only web addresses and files lead anywhere. */
 export async function openLink(href: string, roots: string[]): Promise<void> {
-  if (/^(https?|mailto):/i.test(href)) return void (await vscode.env.openExternal(vscode.Uri.parse(href)));
+  if (/^(https?|mailto):/i.test(href)) {
+    await vscode.env.openExternal(vscode.Uri.parse(href));
+    return;
+  }
   const [, target = href, colonLine, hashLine] = WITH_LINE.exec(href) ?? [];
   const line = Number(colonLine ?? hashLine) || undefined;
   const spellings = /^file:/i.test(target)

@@ -26,7 +26,9 @@ export function registerChat(parley: Parley): void {
   });
 
   // A chat in sight is about to get a prompt. One that failed to start waits for the user, or for a change of settings.
-  chats.on('shown', (chat) => void (chat.startFailure || chat.session.conversation || chat.warm()));
+  chats.on('shown', (chat) => {
+    if (!chat.startFailure && !chat.session.conversation) void chat.warm();
+  });
   context.subscriptions.push(
     launcher.onDidChange(() => {
       for (const chat of chats.all()) void relaunch(chat);

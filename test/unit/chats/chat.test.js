@@ -1,0 +1,53 @@
+import assert from 'node:assert/strict';
+import { Chat } from '../../../src/chats/chat.ts';
+import { until } from '../../support/until.js';
+import { said, useSessions } from '../session/harness.js';
+
+const HOLD = [{ say: 'working' }, { wait: 'go' }];
+
+describe('a chat', () => {
+  const setUp = useSessions();
+
+  async function busyChat(steps) {
+    const { agent, open } = setUp();
+    const chat = new Chat(open());
+    agent.script(steps);
+    void chat.send('first');
+    await said(chat.session, 'working');
+    await chat.send('second');
+    await chat.send('third');
+    return { agent, chat };
+  }
+
+  it('sends what was typed during a turn afterwards, in order', async () => {
+    const { agent, chat } = await busyChat(HOLD);
+    agent.release('go');
+    await said(chat.session, 'third');
+    assert.deepEqual(agent.prompts(), ['first', 'second', 'third']);
+  });
+
+  it('holds the queue after Stop, and gives a queued message back to edit', async () => {
+    const { agent, chat } = await busyChat([{ say: 'working' }, { hang: true }]);
+    await chat.session.stop();
+    await chat.changeQueued(chat.unsent.queue[0].id, 'edit');
+    assert.deepEqual([agent.prompts(), chat.unsent.draft, chat.unsent.queue.length], [['first'], 'second', 1]);
+  });
+
+  it('retries the prompt that failed', async () => {
+    const { agent, open } = setUp();
+    const chat = new Chat(open());
+    agent.script([{ crash: 1 }]);
+    await chat.send('again');
+    await chat.retry();
+    assert.deepEqual(agent.prompts(), ['again', 'again']);
+  });
+
+  it('keeps the draft rather than send an image that the agent cannot take', async () => {
+    const { agent, open } = setUp({ behaviour: { capabilities: { promptCapabilities: {} } } });
+    const chat = new Chat(open());
+    chat.attach({ id: 'i', label: 'a.png', icon: 'file', content: { type: 'image', mimeType: 'image/png', data: '' } });
+    await assert.rejects(chat.send('look'), /cannot take images/);
+    await until('the draft', () => chat.unsent.draft === 'look');
+    assert.deepEqual(agent.prompts(), []);
+  });
+});
