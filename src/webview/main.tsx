@@ -4,7 +4,7 @@ import { render } from 'preact';
 import { App } from './app.tsx';
 import { reportFocus } from './focus.ts';
 import { requestSnapshot } from './replica.ts';
-import { fillSelection } from './scroll/paged.tsx';
+import { fillSelection } from './scroll/gaps.ts';
 
 render(<App />, document.getElementById('app') as HTMLElement);
 document.addEventListener('copy', fillSelection);

@@ -4,6 +4,7 @@ import type { ChatState } from '../model/messages.ts';
 import { applyPatch } from '../model/patch.ts';
 import { emptyThread, type Entry } from '../model/thread.ts';
 import { post, receive } from './host.ts';
+import { Layout } from './layout.ts';
 
 /** Its entries before `loadedFrom` are holes. */
 export const thread = emptyThread('', '');
@@ -12,8 +13,9 @@ export const meta = signal(thread.meta);
 export const loadedFrom = signal(0);
 /** Rises with every change to an entry. */
 export const revision = signal(0);
-/** Rises when entries come or go. */
-export const shape = signal(0);
+let arranged = new Layout(0);
+/** Changes when entries come or go. */
+export const layout = signal<Pick<Layout, 'rows' | 'runs' | 'latestPlan'>>(arranged);
 export const state = signal<ChatState>({
   agentName: '',
   billing: '',
@@ -56,7 +58,13 @@ function load(from: number, entries: Entry[]): void {
   askedBefore = undefined;
   loadedFrom.value = from;
   revision.value++;
-  shape.value++;
+  arrange(true);
+}
+
+function arrange(afresh: boolean): void {
+  if (afresh) arranged = new Layout(loadedFrom.value);
+  const { rows, runs, latestPlan } = arranged.extend(thread.entries);
+  layout.value = { rows, runs, latestPlan };
 }
 
 receive('snapshot', (snapshot) => {
@@ -86,7 +94,8 @@ receive('patches', ({ seq, patches }) => {
   batch(() => {
     meta.value = thread.meta;
     revision.value++;
-    if (patches.some(({ op }) => op === 'add' || op === 'truncate')) shape.value++;
+    const ops = new Set(patches.map(({ op }) => op));
+    if (ops.has('add') || ops.has('truncate')) arrange(ops.has('truncate'));
   });
 });
 

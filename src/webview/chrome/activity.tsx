@@ -3,6 +3,7 @@ import { useEffect, useMemo, useState } from 'preact/hooks';
 import { Icon } from '../controls.tsx';
 import { duration } from '../../model/format.ts';
 import { post } from '../host.ts';
+import { withNextRender } from '../rendering.ts';
 import { state, thread } from '../replica.ts';
 
 /** What the agent is doing, under the last entry. */
@@ -47,7 +48,7 @@ function Progress({ label, since, cancel }: { label: string; since?: number; can
 function Elapsed({ since }: { since: number }): VNode {
   const [now, setNow] = useState(Date.now);
   useEffect(() => {
-    const timer = setInterval(() => setNow(Date.now()), 1000);
+    const timer = setInterval(() => withNextRender(() => setNow(Date.now())), 1000);
     return () => clearInterval(timer);
   }, []);
   return <span class="elapsed">{duration(now - since)}</span>;

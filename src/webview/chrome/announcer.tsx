@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Entry } from '../../model/thread.ts';
 import { plainText } from '../markdown/plain-text.ts';
-import { chatId, shape, state, thread } from '../replica.ts';
+import { chatId, layout, state, thread } from '../replica.ts';
 import { STOP_REASONS } from '../transcript/entry-body.tsx';
 
 const MAX_SPOKEN = 10_000;
@@ -26,7 +26,7 @@ export function Announcer(): VNode {
     const fresh = thread.entries.slice(heard.current, finished);
     heard.current = Math.min(thread.entries.length, Math.max(heard.current, finished));
     if (document.body.classList.contains('vscode-using-screen-reader')) say(fresh.map(speech).join(' ').trim());
-  }, [shape.value, status]);
+  }, [layout.value, status]);
   useLayoutEffect(() => say(pending[0] ? `Waiting for your answer: ${pending[0]}` : ''), [pending[0]]);
   useLayoutEffect(() => say(startFailure?.title ?? ''), [startFailure?.title]);
 

@@ -4,8 +4,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { Icon, IconButton } from '../controls.tsx';
 import { post } from '../host.ts';
-import { revision, state, thread } from '../replica.ts';
-import { layout } from '../transcript/arrangement.ts';
+import { layout, revision, state, thread } from '../replica.ts';
 import { progressOf, Steps } from '../transcript/plan.tsx';
 
 export function Tray(): VNode {

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { compose } from '../composer/draft.ts';
 import { Icon } from '../controls.tsx';
-import { chatId, shape, state, thread } from '../replica.ts';
+import { chatId, layout, state, thread } from '../replica.ts';
 import { FailureView } from '../transcript/failure.tsx';
 
 const TIPS = [
@@ -14,7 +14,7 @@ const TIPS = [
 export function Welcome(): VNode | null {
   const { startFailure, agentName, readOnly } = state.value;
   const failure = startFailure && <FailureView failure={startFailure} />;
-  const empty = (shape.value, thread.entries.length === 0);
+  const empty = (layout.value, thread.entries.length === 0);
   if (!empty || readOnly || !chatId.value) return failure;
   return (
     <div class="welcome">

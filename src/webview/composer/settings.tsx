@@ -90,15 +90,15 @@ export function Footer(): VNode {
       <span class="billing title" title={billing && `Who is billed: ${billing}`}>
         {billing}
       </span>
-      <span class="usage" title={details.filter(Boolean).join('\n')}>
+      <span class="usage head" title={details.filter(Boolean).join('\n')}>
         {facts.filter(Boolean).join(' · ')}
+        <IconButton
+          icon="target"
+          label="Follow the Agent"
+          aria-pressed={following}
+          onClick={() => post({ type: 'follow', following: !following })}
+        />
       </span>
-      <IconButton
-        icon="target"
-        label="Follow the Agent"
-        aria-pressed={following}
-        onClick={() => post({ type: 'follow', following: !following })}
-      />
     </div>
   );
 }

@@ -1,6 +1,6 @@
 // Finds matches in the DOM and paints them, without changing it.
 import { following } from '../scroll/follow.ts';
-import { type Gap, gapOf, jump } from '../scroll/paged.tsx';
+import { type Gap, gapOf, jump } from '../scroll/gaps.ts';
 import { setFold } from '../transcript/fold.tsx';
 import { drawEntry } from '../transcript/reveal.ts';
 import { countMatches, type Match } from './search.ts';

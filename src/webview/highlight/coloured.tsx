@@ -1,5 +1,6 @@
 import type { ComponentChild, VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { withNextRender } from '../rendering.ts';
 import { highlight, themeId } from './highlighter.ts';
 import type { Span } from './protocol.ts';
 
@@ -26,7 +27,7 @@ export function Coloured(props: Props): VNode {
     const colour = async ({ code, context }: Props): Promise<void> => {
       timer.current = undefined;
       const spans = await highlight({ language, code, context: context() });
-      if (spans) setDone({ code, spans });
+      if (spans) withNextRender(() => setDone({ code, spans }));
     };
     timer.current ??= setTimeout(() => void colour(latest.current), done ? GROWTH_DELAY_MS : FIRST_DELAY_MS);
   }, [code, themeId.value]);

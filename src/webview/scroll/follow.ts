@@ -1,6 +1,6 @@
 // Keeps the end of the transcript in view until the reader scrolls away from it.
 import { signal } from '@preact/signals';
-import { beforeRender } from '../rendering.ts';
+import { renders } from '../rendering.ts';
 
 /** `if-at-end` lets the next change in height happen where it is, and then looks. */
 export const following = signal<'yes' | 'no' | 'if-at-end'>('yes');
@@ -19,13 +19,16 @@ export function followEnd(scroller: HTMLElement, content: HTMLElement): () => vo
     lastTop = top;
   };
 
+  const toEnd = (): void => {
+    scroller.scrollTop = scroller.scrollHeight;
+    lastTop = scroller.scrollTop;
+  };
+
   const keepUp = (): void => {
     observePosition();
     const fits = scroller.scrollHeight - scroller.clientHeight < SLACK;
     if (following.peek() !== 'yes') following.value = fits ? 'yes' : 'no';
-    if (following.peek() === 'no') return;
-    scroller.scrollTop = scroller.scrollHeight;
-    lastTop = scroller.scrollTop;
+    if (following.peek() === 'yes') toEnd();
   };
 
   // A smooth scroll has not moved yet when the next chunk arrives, and keeping up would cancel it.
@@ -41,7 +44,9 @@ export function followEnd(scroller: HTMLElement, content: HTMLElement): () => vo
   scroller.addEventListener('keydown', (event) => /^(ArrowUp|PageUp|Home)$/.test(event.key) && letGo(event), options);
 
   // Content that shrinks pulls the position up. Seen only after more has come, that would pass for the reader.
-  beforeRender.add(observePosition);
+  renders.addEventListener('before', observePosition, options);
+  // Scrolling before the frame, not during it, spares the second frame that would deliver the scroll event.
+  renders.addEventListener('after', () => following.peek() === 'yes' && keepUp(), options);
 
   const resizes = new ResizeObserver(keepUp);
   resizes.observe(scroller);
@@ -49,14 +54,11 @@ export function followEnd(scroller: HTMLElement, content: HTMLElement): () => vo
   const unsubscribe = following.subscribe((value) => {
     // The browser's own anchoring holds a reader's place, but would pass for the reader scrolling up.
     scroller.style.overflowAnchor = value === 'yes' ? 'none' : 'auto';
-    if (value !== 'yes') return;
-    scroller.scrollTop = scroller.scrollHeight;
-    lastTop = scroller.scrollTop;
+    if (value === 'yes') toEnd();
   });
 
   return () => {
     listening.abort();
-    beforeRender.delete(observePosition);
     resizes.disconnect();
     unsubscribe();
   };

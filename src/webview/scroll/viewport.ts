@@ -3,7 +3,7 @@
 /** How far outside the viewport, in pixels, still counts as near. */
 export const NEAR = 400;
 
-type Listener = (entry: IntersectionObserverEntry) => void;
+type Listener = (near: boolean) => void;
 
 const listeners = new WeakMap<Element, Listener>();
 const observers = new WeakMap<Element, IntersectionObserver>();
@@ -19,5 +19,5 @@ export function watchViewport(element: Element, listener: Listener): () => void 
 }
 
 function notify(entries: IntersectionObserverEntry[]): void {
-  for (const entry of entries) listeners.get(entry.target)?.(entry);
+  for (const { target, isIntersecting } of entries) listeners.get(target)?.(isIntersecting);
 }

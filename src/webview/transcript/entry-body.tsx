@@ -5,7 +5,7 @@ import { CopyButton, Icon } from '../controls.tsx';
 import { compact, duration, money } from '../../model/format.ts';
 import { post } from '../host.ts';
 import { Markdown } from '../markdown/markdown.tsx';
-import { shape, state, thread } from '../replica.ts';
+import { layout, state, thread } from '../replica.ts';
 import { Changes } from './changes.tsx';
 import { ContentView } from './content.tsx';
 import { FailureView } from './failure.tsx';
@@ -66,7 +66,7 @@ function Message({ at, text }: { at: number; text: string }): VNode {
 }
 
 function Thought({ at, text }: { at: number; text: string }): VNode {
-  const live = useComputed(() => (shape.value, at === thread.entries.length - 1 && state.value.status === 'running'));
+  const live = useComputed(() => (layout.value, at === thread.entries.length - 1 && state.value.status === 'running'));
   const open = useFold(String(at));
   // Agents head their thoughts with a bold line. Else the first words stand for the rest.
   const gist = /\S.*/.exec(text.slice(0, 160).replace(/[*#`]/g, ''))?.[0];
@@ -99,7 +99,11 @@ function Notice({ entry: { severity, title, text } }: { entry: NoticeEntry }): V
 }
 
 function TurnEnd({ entry: { stop, ms, tokens, cost } }: { entry: TurnEntry }): VNode {
-  const facts = [duration(ms), tokens && `${compact(tokens.total)} tokens`, cost && money(cost)];
+  const facts = [
+    ms < 1000 ? 'Under 1 s' : duration(ms),
+    tokens && `${compact(tokens.total)} tokens`,
+    cost && money(cost),
+  ];
   return (
     <div class="turn" data-stop={stop} title={tokens && `${compact(tokens.input)} in, ${compact(tokens.output)} out`}>
       {stop !== 'end_turn' && <span class="reason">{STOP_REASONS[stop]} · </span>}

@@ -2,7 +2,7 @@
 import { type Place, recall, remember } from '../memory.ts';
 import { loadedFrom, loadEarlier } from '../replica.ts';
 import { following } from '../scroll/follow.ts';
-import { jump } from '../scroll/paged.tsx';
+import { jump } from '../scroll/gaps.ts';
 import { drawEntry } from './reveal.ts';
 
 const SAVE_DELAY_MS = 100;

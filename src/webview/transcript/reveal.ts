@@ -1,7 +1,6 @@
 import { renderNow } from '../rendering.ts';
-import { thread } from '../replica.ts';
-import { gapOf } from '../scroll/paged.tsx';
-import { layout } from './arrangement.ts';
+import { layout, thread } from '../replica.ts';
+import { fillGaps } from '../scroll/gaps.ts';
 import { setFold } from './fold.tsx';
 
 /** Brings a loaded entry into the DOM, through whatever holds it. */
@@ -14,11 +13,9 @@ export function drawEntry(at: number): Element | null {
   const [first = at, ...others] = layout.value.runs.get(at) ?? [];
   if (others.length > 0) setFold(`run ${first}`, true);
   renderNow();
-  for (const row of [first, at]) {
-    for (const element of document.querySelectorAll('.rows > .gap')) {
-      const gap = gapOf(element);
-      if ((gap?.content as number[] | undefined)?.includes(row)) gap?.fill();
-    }
-  }
+  // Only pages of rows hold indexes, and a chapter holds them as `[page number, indexes]`.
+  const holds = (content: unknown): boolean =>
+    Array.isArray(content) && content.some((item) => item === at || item === first || holds(item?.[1]));
+  fillGaps((_, { content }) => holds(content));
   return document.querySelector(`.entry[data-at="${at}"]`);
 }

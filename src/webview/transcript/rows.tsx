@@ -5,10 +5,9 @@ import type { SubagentEntry, ToolEntry } from '../../model/thread.ts';
 import { Icon, IconButton } from '../controls.tsx';
 import { post } from '../host.ts';
 import { Markdown } from '../markdown/markdown.tsx';
-import { revision, thread, useEntry } from '../replica.ts';
+import { layout, revision, thread, useEntry } from '../replica.ts';
 import { proseHeight } from '../scroll/lines.ts';
 import { inPagesOf, Paged } from '../scroll/paged.tsx';
-import { layout } from './arrangement.ts';
 import { EntryBody } from './entry-body.tsx';
 import { FoldButton, folds, useFold } from './fold.tsx';
 import { isActive, StatusIcon, summariseRun } from './status.tsx';
@@ -21,7 +20,7 @@ export function Rows({ parent }: { parent: number }): VNode {
   const pages = Map.groupBy(layout.value.rows.get(parent) ?? [], (at) => Math.floor(at / ENTRIES_PER_PAGE));
   return (
     <div class="rows">
-      <Paged pages={[...pages.values()]} keys={[...pages.keys()]} seenFrom="end" height={pageHeight}>
+      <Paged pages={[...pages.values()]} numbers={[...pages.keys()]} seenFrom="end" height={pageHeight}>
         {(page) => page.map((at) => <Row key={at} at={at} />)}
       </Paged>
     </div>
@@ -94,7 +93,7 @@ function Subagent({ at, entry }: { at: number; entry: SubagentEntry }): VNode {
           <StatusIcon status={entry.status} />
         </FoldButton>
         {active && entry.canStop && (
-          <IconButton icon="debug-stop" label="Stop Subagent" onClick={() => post({ type: 'stopSubagent', at })} />
+          <IconButton icon="stop-circle" label="Stop Subagent" onClick={() => post({ type: 'stopSubagent', at })} />
         )}
       </div>
       {open && (

@@ -6,7 +6,7 @@ import { IconButton } from '../controls.tsx';
 import { chatId, loadedFrom, loadEarlier } from '../replica.ts';
 import { followEnd, following } from '../scroll/follow.ts';
 import { watchViewport } from '../scroll/viewport.ts';
-import { TOP } from './layout.ts';
+import { TOP } from '../layout.ts';
 import { keepPlace } from './place.ts';
 import { Rows } from './rows.tsx';
 
@@ -38,7 +38,7 @@ function Earlier(): VNode {
   const missing = loadedFrom.value;
   useLayoutEffect(() => {
     if (missing === 0) return undefined;
-    return watchViewport(element.current as Element, ({ isIntersecting }) => isIntersecting && loadEarlier());
+    return watchViewport(element.current as Element, (near) => near && loadEarlier());
   }, [missing]);
   return <div class="earlier" ref={element} style={{ height: `${missing * TYPICAL_ENTRY_HEIGHT}px` }} />;
 }
