@@ -8,9 +8,14 @@ import type { Store } from './store.ts';
 import { type Difference, differences, editTree, MODE, readBlobs, type TreeEdit } from './trees.ts';
 
 /** The commit as it would lie on disk: it differs from the snapshot only where the user's git sees a change. */
-export async function baseline(store: Store, snapshot: Snapshot, rev: string | null): Promise<Tree> {
+export async function baseline(
+  store: Store,
+  snapshot: Snapshot,
+  rev: string | null,
+  known?: Repository,
+): Promise<Tree> {
   if (rev === null) return store.emptyTree;
-  const repository = await repositoryOf(store);
+  const repository = known ?? (await repositoryOf(store));
   const committed = await treeOfCommit(store, rev, repository);
   const all = await differences(store, committed, snapshot.tree);
   const tracked = all.filter(({ from }) => from).map(({ path }) => path);

@@ -5,10 +5,11 @@ import { join } from 'node:path';
 import { digest, ifPresent, readRecord, writeRecord } from './disk.ts';
 import { GitError } from './git.ts';
 import { type IndexState, updateIndex } from './index-update.ts';
+import { type Queue, queue } from './queue.ts';
 import type { Snapshot } from './snapshot.ts';
 import { markUsed, type Store, temporaryFile, workingGit } from './store.ts';
 
-const queues = new Map<string, Promise<unknown>>();
+const queues = new Map<string, Queue>();
 
 export function indexHome(store: Store, dir: string): string {
   return join(store.dir, 'indexes', digest(dir));
@@ -17,22 +18,19 @@ export function indexHome(store: Store, dir: string): string {
 export async function capture(store: Store, folder = store.folder): Promise<Snapshot> {
   const dir = await realpath(folder);
   const home = indexHome(store, dir);
-  const attempt = (): Promise<Snapshot> => captureOnce(store, dir, home);
-  // Git gives up on a file that is cut short or replaced while it reads it.
-  const retry = (error: unknown): Promise<Snapshot> => (error instanceof GitError ? attempt() : Promise.reject(error));
-  // Captures could run side by side, but one that waits has little left to do.
-  const result = (queues.get(home) ?? Promise.resolve()).then(attempt).catch(retry).catch(retry);
-  queues.set(
-    home,
-    result.catch(() => {}),
-  );
-  return result;
+  if (!queues.has(home)) queues.set(home, queue());
+  const orElse = (fresh: boolean) => (error: unknown) =>
+    error instanceof GitError || error instanceof SyntaxError ? captureOnce(store, dir, fresh) : Promise.reject(error);
+  // Captures could run side by side, but one that waits has little left to do. Git gives up on a file that is cut
+  // short while it reads it, so try again, and at last without an index that a power cut may have damaged.
+  return queues.get(home)!(() => captureOnce(store, dir, false).catch(orElse(false)).catch(orElse(true)));
 }
 
-async function captureOnce(store: Store, dir: string, home: string): Promise<Snapshot> {
+async function captureOnce(store: Store, dir: string, fresh: boolean): Promise<Snapshot> {
+  const home = indexHome(store, dir);
   const draft = temporaryFile(store);
   try {
-    const last = await copyLastIndex(home, draft);
+    const last = fresh ? null : await copyLastIndex(home, draft);
     const next = await updateIndex(store, dir, workingGit(store, dir, draft), last);
     await markUsed(store, next.snapshot.tree);
     if (JSON.stringify(next) !== JSON.stringify(last)) {

@@ -1,9 +1,10 @@
 // Which files a snapshot leaves out. Each repository in the folder is asked about its own files.
 import { existsSync } from 'node:fs';
-import { lstat, realpath, stat } from 'node:fs/promises';
+import { lstat, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { basename, dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { digest, ifPresent } from './disk.ts';
+import { obstacleAbove } from './files.ts';
 import { terminated } from './git.ts';
 import { findRepository, type Repository, userGit } from './repository.ts';
 import { isGitDirectory, type LeftOut, lineage, MAX_FILE_BYTES, relativeTo } from './snapshot.ts';
@@ -105,20 +106,12 @@ async function stampOf(files: string[]): Promise<string> {
   return digest(JSON.stringify(await Promise.all(stamps)));
 }
 
-/** Where a write to `file` would land, whether or not it exists yet. */
-export async function realLocation(file: string): Promise<string> {
-  const real = await ifPresent(realpath(file));
-  if (real !== null || dirname(file) === file) return real ?? file;
-  return join(await realLocation(dirname(file)), basename(file));
-}
-
-/** Null if a checkpoint would restore the file after a write to it. */
+/** Null if a checkpoint would restore the file after a write to it. Resolve the links in `file` first. */
 export async function whyNotRestorable(store: Store, file: string): Promise<LeftOut['reason'] | 'outside' | null> {
-  const real = await realLocation(resolve(store.folder, file));
-  const path = relativeTo(store.folder, real);
+  const path = relativeTo(store.folder, resolve(store.folder, file));
   if (path === null || path.split('/').some(isGitDirectory)) return 'outside';
-  const info = await ifPresent(lstat(real));
-  // What is still a link here leads nowhere yet, so a write could land anywhere.
+  if (await obstacleAbove(store.folder, path)) return 'outside';
+  const info = await ifPresent(lstat(join(store.folder, path)));
   if (info?.isSymbolicLink()) return 'outside';
   if (info && !info.isFile()) return 'unreadable';
   if (info && info.size > MAX_FILE_BYTES) return 'large';

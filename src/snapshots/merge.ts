@@ -3,10 +3,10 @@ import { seenByBoth } from './compare.ts';
 import { inBatches } from './disk.ts';
 import { type FileState, type FileWrite, readState, sameState } from './files.ts';
 import { type Labels, mergeText } from './lines.ts';
-import { isExecutable, modeLookup } from './modes.ts';
+import { isExecutable, modeLookup, updateModes } from './modes.ts';
 import type { Version } from './snapshot.ts';
 import type { Store } from './store.ts';
-import { differences, MODE, readBlobs, type TreeEdit, type TreeEntry } from './trees.ts';
+import { differences, editTree, MODE, readBlobs, type TreeEntry } from './trees.ts';
 
 export interface FileChange {
   path: string;
@@ -78,12 +78,25 @@ export function mergeFile({ from, to }: Omit<FileChange, 'path'>, current: FileS
   return marked === null ? { result } : { result, conflict: { marked: Buffer.from(marked, 'latin1') } };
 }
 
-function isText(state: FileState | null): boolean {
+export function isText(state: FileState | null): boolean {
   return !state || (!state.link && !state.bytes.includes(0));
 }
 
-export function treeEdit(path: string, state: FileState | null): TreeEdit {
-  if (!state) return { path, to: null };
-  const fileMode = isExecutable(state.mode) ? MODE.executable : MODE.file;
-  return { path, to: { mode: state.link ? MODE.link : fileMode, bytes: state.bytes } };
+/** Stores the states as a version: `base` with each path set to its state. */
+export async function versionWith(
+  store: Store,
+  base: Version,
+  states: Map<string, FileState | null>,
+): Promise<Version> {
+  const edits = Array.from(states, ([path, state]) => ({
+    path,
+    to: state && { mode: treeMode(state), bytes: state.bytes },
+  }));
+  const bits = new Map(Array.from(states, ([path, state]) => [path, !state || state.link ? null : state.mode]));
+  return { tree: await editTree(store, base.tree, edits), modes: updateModes(base.modes, [], bits) };
+}
+
+function treeMode({ link, mode }: FileState): string {
+  if (link) return MODE.link;
+  return isExecutable(mode) ? MODE.executable : MODE.file;
 }

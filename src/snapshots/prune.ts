@@ -21,7 +21,7 @@ export interface Limits {
   grace: number;
 }
 
-const LIMITS: Limits = { maxAge: 30 * DAY, maxBytes: 2 * 1024 ** 3, grace: HOUR };
+export const LIMITS: Limits = { maxAge: 30 * DAY, maxBytes: 2 * 1024 ** 3, grace: HOUR };
 
 /** Keeps the trees, however old, until `release`. */
 export async function hold(store: Store, name: string, trees: Tree[]): Promise<void> {
@@ -50,7 +50,6 @@ export async function pruneIfDue(storageDir: string, store: Store): Promise<void
 export async function prune(store: Store, { maxAge, maxBytes, grace }: Limits = LIMITS): Promise<void> {
   await pruneCopies(store, 1);
   await removeOlder(join(store.dir, 'tmp'), grace);
-  await removeOlder(join(store.dir, 'records'), maxAge);
   const needed = [...(await heldTrees(store)), ...(await indexedTrees(store, grace))];
   const used = (await withAges(join(store.dir, 'used'))).sort((a, b) => a.age - b.age);
   const recent = used.filter(({ age }) => age <= grace).length;
@@ -94,7 +93,7 @@ async function indexedTrees(store: Store, grace: number): Promise<Tree[]> {
   return trees;
 }
 
-async function removeOlder(dir: string, maxAge: number, except: unknown[] = []): Promise<void> {
+export async function removeOlder(dir: string, maxAge: number, except: unknown[] = []): Promise<void> {
   for (const { name, age } of await withAges(dir)) {
     if (age > maxAge && !except.includes(name)) await removeFolder(join(dir, name));
   }

@@ -18,7 +18,7 @@ export interface Store {
   git: Git;
 }
 
-const PARTS = ['tmp', 'used', 'held', 'indexes', 'copies', 'records'];
+const PARTS = ['tmp', 'used', 'held', 'indexes', 'copies'];
 
 const stores = new Map<string, Store>();
 
@@ -87,6 +87,10 @@ export function workingGit(store: Store, dir: string, index: string): Git {
 
 export function temporaryFile(store: Store): string {
   return join(store.dir, 'tmp', randomUUID());
+}
+
+export function isKept(store: Store, tree: Tree): boolean {
+  return tree === store.emptyTree || existsSync(join(store.dir, 'used', tree));
 }
 
 /** Notes that a tree is in use now, which is what keeps it from being pruned. */

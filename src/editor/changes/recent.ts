@@ -1,0 +1,67 @@
+// This workspace's latest change sets, so that commands and editors find them whether or not their chat is open.
+import type * as vscode from 'vscode';
+import type { Mark } from '../../jobs/checkpoints/change-set.ts';
+import type { UndoTicket } from '../../jobs/checkpoints/decisions.ts';
+
+const SETS = 'changes.v1.recent';
+const UNDOS = 'changes.v1.undos';
+const MAX_SETS = 200;
+const MAX_UNDOS = 50;
+
+export interface Recent {
+  id: string;
+  /** The same for the change sets of one turn. */
+  turn: string;
+  /** Absent for a job's. */
+  chatId?: string;
+  title: string;
+  state: Mark;
+}
+
+export class RecentChanges {
+  constructor(private readonly memory: vscode.Memento) {}
+
+  /** Oldest first. */
+  all(): Recent[] {
+    return this.memory.get<Recent[]>(SETS, []);
+  }
+
+  open(): Recent[] {
+    return this.all().filter(({ state }) => state === 'open');
+  }
+
+  /** The latest turn that is not undone: the chat's or a job's, or any chat's if this one has changed nothing. */
+  lastTurn(chatId?: string): Recent[] {
+    const all = this.all();
+    const own = chatId !== undefined && all.some((each) => each.chatId === chatId);
+    const inEffect = all.filter((each) => each.state !== 'undone' && (!own || (each.chatId ?? chatId) === chatId));
+    return inEffect.filter(({ turn }) => turn === inEffect.at(-1)?.turn);
+  }
+
+  add(recent: Omit<Recent, 'state'>): void {
+    void this.memory.update(SETS, [...this.all(), { ...recent, state: 'open' }].slice(-MAX_SETS));
+  }
+
+  update(id: string, state: Mark): void {
+    void this.memory.update(
+      SETS,
+      this.all().map((each) => (each.id === id ? { ...each, state } : each)),
+    );
+  }
+
+  forget(id: string): void {
+    void this.memory.update(
+      SETS,
+      this.all().filter((each) => each.id !== id),
+    );
+  }
+
+  /** The undos that have not been taken back, oldest first. */
+  get undos(): UndoTicket[] {
+    return this.memory.get<UndoTicket[]>(UNDOS, []);
+  }
+
+  set undos(tickets: UndoTicket[]) {
+    void this.memory.update(UNDOS, tickets.slice(-MAX_UNDOS));
+  }
+}

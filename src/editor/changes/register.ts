@@ -1,0 +1,70 @@
+import * as vscode from 'vscode';
+import { worksInUserTree } from '../../jobs/checkpoints/thread-changes.ts';
+import { messageOf } from '../../model/failure.ts';
+import { command } from '../commands.ts';
+import type { Parley } from '../parley.ts';
+import type { Changes } from './changes.ts';
+import { RecentChanges } from './recent.ts';
+import { SCHEME, storedFiles } from './stored-files.ts';
+
+const WITH_TARGET = [
+  'keepChange',
+  'undoChange',
+  'showChange',
+  'nextChange',
+  'keepFileChanges',
+  'undoFileChanges',
+  'redoChanges',
+] as const;
+
+const loaded = new WeakMap<Parley, Promise<Changes>>();
+
+export function changesOf(parley: Parley): Promise<Changes> {
+  if (!loaded.has(parley))
+    loaded.set(
+      parley,
+      import('./changes.ts').then(({ Changes }) => new Changes(parley)),
+    );
+  return loaded.get(parley)!;
+}
+
+export function registerChanges(parley: Parley): void {
+  const { context, sessions, chats, log } = parley;
+  const changes = (): Promise<Changes> => changesOf(parley);
+  const commands = (): Promise<typeof import('./commands.ts')> => import('./commands.ts');
+  const logFailure = (error: unknown): void => log.warn(`Checkpoints: ${messageOf(error)}`);
+
+  sessions.hooks.push({
+    beforeTurn: async (session, turn) => (await changes()).checkpoints.beforeTurn(session, turn),
+    afterTurn: async (session) => (await changes()).checkpoints.afterTurn(session),
+  });
+  sessions.on('opened', (session) => {
+    if (!worksInUserTree(session) || !vscode.workspace.isTrusted) return;
+    changes()
+      .then(({ checkpoints }) => checkpoints.prepare(session))
+      .catch(logFailure);
+  });
+  if (new RecentChanges(context.workspaceState).open().length > 0) changes().catch(logFailure);
+
+  chats.onAction('changes', async (chat, action) =>
+    (await commands()).onChatAction(await changes(), chat.session, action),
+  );
+  chats.onAction(
+    'restore',
+    async (chat, { at }) => void (await (await commands()).restoreBefore(await changes(), chat.session, at)),
+  );
+  command(parley, 'parley.restoreBefore', async (sessionId: string, at: number) => {
+    const session = sessions.find(sessionId);
+    return !session || (await commands()).restoreBefore(await changes(), session, at);
+  });
+  for (const name of ['showChanges', 'undoLastTurn', 'keepAllChanges'] as const) {
+    command(parley, `parley.${name}`, async () => (await commands())[name](await changes(), chats.current?.session));
+  }
+  for (const name of WITH_TARGET) {
+    command(parley, `parley.${name}`, async (target?: unknown) => (await commands())[name](await changes(), target));
+  }
+  const files = storedFiles(context.globalStorageUri.fsPath);
+  context.subscriptions.push(
+    vscode.workspace.registerFileSystemProvider(SCHEME, files, { isReadonly: true, isCaseSensitive: true }),
+  );
+}

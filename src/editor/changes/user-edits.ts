@@ -1,0 +1,66 @@
+// Tells checkpoints what the user does to files in the editor while an agent works, so that undo leaves it alone.
+import { basename, dirname } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import type { Checkpoints } from '../../jobs/checkpoints/checkpoints.ts';
+import { type FileState, readState } from '../../snapshots/files.ts';
+import { isAgentWriting, onBeforeAgentWrite } from './authorship.ts';
+import { bytesOf, realFile } from './desk.ts';
+
+/** A save that fails is never reported. */
+const SAVE_MS = 3000;
+
+export function watchUserEdits(checkpoints: Checkpoints): vscode.Disposable {
+  const saving = new WeakMap<vscode.TextDocument, { file: string; was: FileState | null; done(): void }>();
+
+  const look = async (uri: vscode.Uri): Promise<{ file: string; was: FileState | null } | null> => {
+    const file = await realFile(uri);
+    if (file === null || !checkpoints.watches(file)) return null;
+    return { file, was: await readState(dirname(file), basename(file)) };
+  };
+  const noteText = async (document: vscode.TextDocument, file: string, was: FileState | null): Promise<void> =>
+    checkpoints.noteUserEdit(file, was, { mode: 0o644, ...was, link: false, bytes: await bytesOf(document) });
+
+  const willSave = async (document: vscode.TextDocument): Promise<void> => {
+    saving.delete(document);
+    const seen = isAgentWriting(document.uri) ? null : await look(document.uri);
+    if (!seen) return;
+    const { promise, resolve } = Promise.withResolvers<void>();
+    saving.set(document, { ...seen, done: resolve });
+    checkpoints.expectUserEdit(seen.file, Promise.race([promise, setTimeout(SAVE_MS)]));
+  };
+  const didSave = async (document: vscode.TextDocument): Promise<void> => {
+    const save = saving.get(document);
+    saving.delete(document);
+    if (save) await noteText(document, save.file, save.was).finally(() => save.done());
+  };
+  const created = async (uri: vscode.Uri): Promise<void> => {
+    if (isAgentWriting(uri)) return;
+    const seen = await look(uri);
+    if (seen?.was) checkpoints.noteUserEdit(seen.file, null, seen.was);
+    else await moved(uri);
+  };
+  const moved = async (uri: vscode.Uri): Promise<void> => {
+    const file = await realFile(uri);
+    if (file !== null) checkpoints.noteUserMove(file);
+  };
+  const each = (uris: readonly vscode.Uri[], note: typeof moved): void => void Promise.allSettled(uris.map(note));
+
+  // An agent's write saves the user's unsaved text along with its own.
+  onBeforeAgentWrite(async (document) => {
+    const seen = document.isDirty ? await look(document.uri) : null;
+    if (seen) await noteText(document, seen.file, seen.was);
+  });
+  return vscode.Disposable.from(
+    vscode.workspace.onWillSaveTextDocument((event) => event.waitUntil(willSave(event.document))),
+    vscode.workspace.onDidSaveTextDocument(didSave),
+    vscode.workspace.onDidCreateFiles(({ files }) => each(files, created)),
+    vscode.workspace.onDidDeleteFiles(({ files }) => each(files, moved)),
+    vscode.workspace.onDidRenameFiles(({ files }) =>
+      each(
+        files.flatMap(({ oldUri, newUri }) => [oldUri, newUri]),
+        moved,
+      ),
+    ),
+  );
+}

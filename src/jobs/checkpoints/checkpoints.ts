@@ -1,0 +1,115 @@
+// Takes a checkpoint of every folder before and after each turn, and lists the difference in the thread.
+import { EventEmitter } from 'node:events';
+import type { Session } from '../../agents/session/session.ts';
+import type { SessionHook } from '../../agents/session/setup.ts';
+import type { Sessions } from '../../agents/sessions.ts';
+import type { FileState } from '../../snapshots/files.ts';
+import { LIMITS, pruneIfDue, removeOlder } from '../../snapshots/prune.ts';
+import { relativeTo } from '../../snapshots/snapshot.ts';
+import { type ChangeSet, listed, recordsDir } from './change-set.ts';
+import { Decisions } from './decisions.ts';
+import { Recorder } from './recorder.ts';
+import { runningDir } from './running.ts';
+import type { Span } from './span.ts';
+import { changeSetsIn, worksInUserTree } from './thread-changes.ts';
+
+export class Checkpoints
+  extends EventEmitter<{ listed: [ChangeSet, Session]; changed: [ChangeSet] }>
+  implements SessionHook
+{
+  readonly decisions: Decisions;
+  private readonly recorders = new Map<Session, Recorder>();
+  private readonly leads = new WeakMap<Session, Session>();
+
+  constructor(
+    readonly storage: string,
+    private readonly sessions: Sessions,
+  ) {
+    super();
+    this.decisions = new Decisions(storage);
+    this.decisions.on('wrote', (file, was, now) => this.noteUserEdit(file, was, now));
+    this.decisions.on('changed', (set) => this.publish(set));
+  }
+
+  /** Takes a first checkpoint, so that the one before the prompt is quick, and lists what a crash left unlisted. */
+  async prepare(session: Session): Promise<void> {
+    const stores = (await this.recorderOf(session)?.prepare()) ?? [];
+    for (const store of stores) await pruneIfDue(this.storage, store);
+    for (const dir of [recordsDir(this.storage), runningDir(this.storage)]) await removeOlder(dir, LIMITS.maxAge);
+  }
+
+  async beforeTurn(session: Session, { at, signal }: { at: number; signal: AbortSignal }): Promise<void> {
+    await this.recorderOf(session)?.beginTurn(at, signal);
+  }
+
+  async afterTurn(session: Session): Promise<void> {
+    await this.recorders.get(session)?.endTurn();
+  }
+
+  /** What `teammate` changes during a turn of `lead` counts as that turn's too. */
+  join(teammate: Session, lead: Session): void {
+    this.leads.set(teammate, lead);
+  }
+
+  /** Whether a write to `file`, whose links are resolved, could be undone with the session's running turn. */
+  async canRestore(session: Session, file: string): Promise<boolean> {
+    return (await this.recorders.get(session)?.canRestore(file)) ?? false;
+  }
+
+  /** Whether an edit that the user makes to `file` now could be taken for an agent's. */
+  watches(file: string): boolean {
+    return this.spansOver(file).length > 0;
+  }
+
+  noteUserEdit(file: string, was: FileState | null, now: FileState | null): void {
+    for (const { span, path } of this.spansOver(file)) span.noteUserEdit(path, was, now);
+  }
+
+  /** Keeps running turns from being listed until an edit that is under way has been noted. */
+  expectUserEdit(file: string, noted: Promise<unknown>): void {
+    for (const { span } of this.spansOver(file)) span.waitFor(noted);
+  }
+
+  noteUserMove(fileOrFolder: string): void {
+    for (const { span, path } of this.spansOver(fileOrFolder)) span.moved.add(path);
+  }
+
+  private spansOver(file: string): { span: Span; path: string }[] {
+    const spans = [...this.recorders.values()].flatMap((recorder) => recorder.spans);
+    return spans.flatMap((span) => {
+      const path = relativeTo(span.store.folder, file);
+      return path === null ? [] : [{ span, path }];
+    });
+  }
+
+  private recorderOf(session: Session): Recorder | undefined {
+    if (!this.recorders.has(session) && worksInUserTree(session) && !session.closed) {
+      const recorder = new Recorder(session, this.storage, {
+        began: (span) => this.introduce(session, span),
+        listed: (set) => this.emit('listed', set, session),
+        failed: (message) => this.sessions.host.log.warn(message),
+      });
+      this.recorders.set(session, recorder);
+      session.once('closed', () => this.recorders.delete(session));
+    }
+    return this.recorders.get(session);
+  }
+
+  private introduce(session: Session, span: Span): void {
+    for (const [other, { spans }] of this.recorders) {
+      if (other === session || this.leads.get(other) === session || this.leads.get(session) === other) continue;
+      for (const rival of spans.filter(({ store }) => store === span.store)) {
+        span.rivals.add(rival);
+        rival.rivals.add(span);
+      }
+    }
+  }
+
+  private publish(set: ChangeSet): void {
+    for (const { thread, reducer } of this.sessions.all()) {
+      const found = changeSetsIn(thread).find(({ id }) => id === set.id);
+      reducer.set(found?.at, { files: listed(set) });
+    }
+    this.emit('changed', set);
+  }
+}

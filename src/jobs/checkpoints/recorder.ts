@@ -1,0 +1,171 @@
+// One session's checkpoints. A span is always open once it has had a turn, since an agent may write between turns too.
+import { once } from 'node:events';
+import { basename } from 'node:path';
+import { absolute, resolveLinks } from '../../agents/paths.ts';
+import type { Session } from '../../agents/session/session.ts';
+import { messageOf } from '../../model/failure.ts';
+import { capture } from '../../snapshots/capture.ts';
+import { whyNotRestorable } from '../../snapshots/ignore.ts';
+import { queue } from '../../snapshots/queue.ts';
+import { leftOutReason, relativeTo, type Snapshot } from '../../snapshots/snapshot.ts';
+import { openStore, type Store } from '../../snapshots/store.ts';
+import { type ChangeSet, listed, saveChangeSet } from './change-set.ts';
+import { foldersOf, leftOutNotice, storeOf } from './coverage.ts';
+import { noteEnd, noteStart, sharedWithWindow, takeInterrupted } from './running.ts';
+import { Span } from './span.ts';
+import { editedBy } from './thread-changes.ts';
+
+interface Observer {
+  began(span: Span): void;
+  listed(set: ChangeSet): void;
+  failed(message: string): void;
+}
+
+export class Recorder {
+  spans: Span[] = [];
+  /** The agent has worked since the open spans began, or still does. */
+  private active = false;
+  private readonly inOrder = queue();
+
+  constructor(
+    private readonly session: Session,
+    private readonly storage: string,
+    private readonly observer: Observer,
+  ) {
+    session.on('patch', (patch) => {
+      if (patch.op === 'add') this.noteNames(editedBy(patch.entry));
+      if (patch.op === 'set') this.noteNames(editedBy(session.thread.entries[patch.at]));
+    });
+    session.on('backgroundEnded', () => void this.endTurn());
+    void this.inOrder(() => this.recover()).catch((error: unknown) => observer.failed(messageOf(error)));
+  }
+
+  async prepare(): Promise<Store[]> {
+    const stores: Store[] = [];
+    for (const folder of await foldersOf(this.storage, this.session.roots)) {
+      // A failure here comes up again before the turn, where the user is told.
+      await storeOf(this.storage, folder)
+        .then(async (store) => stores.push(store) && capture(store))
+        .catch((error: unknown) => this.observer.failed(messageOf(error)));
+    }
+    return stores;
+  }
+
+  /** A first checkpoint can take a while, which Stop does not wait for. */
+  async beginTurn(prompt: number, signal: AbortSignal): Promise<void> {
+    const begun = this.inOrder(async () => {
+      if (this.active) await this.endSpans();
+      const spans = await Promise.all(
+        (await foldersOf(this.storage, this.session.roots)).map((each) => this.begin(each, prompt)),
+      );
+      if (signal.aborted) return;
+      this.open(spans.flat());
+      await this.markActive();
+    });
+    await Promise.race([begun, once(signal, 'abort')]);
+    signal.throwIfAborted();
+  }
+
+  endTurn(): Promise<void> {
+    return this.inOrder(() => this.endSpans());
+  }
+
+  async canRestore(file: string): Promise<boolean> {
+    for (const { store, before } of this.spans) {
+      // A file that was ignored when the turn began is not in its checkpoint, whatever the rules say now.
+      const path = relativeTo(store.folder, file);
+      if (path !== null && !leftOutReason(before, path) && !(await whyNotRestorable(store, file))) return true;
+    }
+    return false;
+  }
+
+  private async begin(folder: string, prompt: number): Promise<Span[]> {
+    try {
+      const store = await storeOf(this.storage, folder);
+      return [new Span(store, await capture(store), prompt, 'turn')];
+    } catch (error) {
+      // A job may approve edits unasked, on the strength of the checkpoint.
+      if (this.session.setup.purpose === 'job') throw new Error(`No checkpoint could be taken. ${messageOf(error)}`);
+      const title = `No checkpoint of ${basename(folder) || folder}: what this turn changes there cannot be undone`;
+      this.session.notice('warning', title, messageOf(error));
+      return [];
+    }
+  }
+
+  private open(spans: Span[]): void {
+    // A span that is dropped unlisted is still known to its rivals, and must not keep theirs alive.
+    for (const span of this.spans) span.rivals.clear();
+    this.spans = spans;
+    for (const span of spans) this.observer.began(span);
+  }
+
+  private async markActive(): Promise<void> {
+    this.active = true;
+    await noteStart(this.storage, this.session.id, this.spans).catch((error: unknown) =>
+      this.observer.failed(messageOf(error)),
+    );
+  }
+
+  private async endSpans(): Promise<void> {
+    const ended = this.spans;
+    const next: Span[] = [];
+    for (const span of ended) {
+      const after = await this.list(span);
+      if (after) next.push(new Span(span.store, after, span.prompt, 'background'));
+    }
+    this.open(next);
+    this.active = false;
+    if (this.session.reducer.busy) await this.markActive();
+    else if (ended.length > 0)
+      await noteEnd(this.storage, this.session.id, ended).catch((error: unknown) =>
+        this.observer.failed(messageOf(error)),
+      );
+  }
+
+  /** Takes the second checkpoint and adds the changes to the thread. */
+  private async list(span: Span): Promise<Snapshot | null> {
+    const { session, storage } = this;
+    const name = basename(span.store.folder);
+    try {
+      const [after, shared] = await Promise.all([capture(span.store), sharedWithWindow(storage, span)]);
+      span.sharedWithWindow = shared;
+      const set = await span.end(after);
+      if (set) {
+        await saveChangeSet(storage, set);
+        const folder = session.roots.length > 1 ? { folder: name } : {};
+        session.reducer.add({ kind: 'changes', changeSetId: set.id, files: listed(set), ...folder });
+        this.observer.listed(set);
+      }
+      const notice = leftOutNotice(span, after);
+      if (notice) session.notice('warning', notice.title, notice.text);
+      return after;
+    } catch (error) {
+      session.notice(
+        'warning',
+        `The changes in ${name} could not be listed, so they cannot be undone`,
+        messageOf(error),
+      );
+      return null;
+    }
+  }
+
+  private async recover(): Promise<void> {
+    for (const { folder, before, prompt } of await takeInterrupted(this.storage, this.session.id)) {
+      await this.list(new Span(await openStore(this.storage, folder), before, prompt, 'interrupted'));
+    }
+  }
+
+  private noteNames(files: string[]): void {
+    const { spans, session } = this;
+    if (files.length === 0 || spans.length === 0) return;
+    this.active = true;
+    const noting = files.map(async (file) => {
+      const real = await resolveLinks(absolute(session.roots[0], file));
+      for (const { store, named } of spans) {
+        const path = relativeTo(store.folder, real);
+        if (path !== null) named.add(path);
+      }
+    });
+    for (const span of spans) span.waitFor(Promise.allSettled(noting));
+  }
+}

@@ -1,0 +1,59 @@
+// A note on disk for each chat whose agent is at work. It lets other windows know, and outlives a crash.
+import { mkdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { digest, inBatches, isRunning, namesIn, readRecord, writeRecord } from '../../snapshots/disk.ts';
+import type { Snapshot } from '../../snapshots/snapshot.ts';
+import type { Span } from './span.ts';
+
+interface Note {
+  pid: number;
+  folders: string[];
+  /** When the work ended, in epoch ms. */
+  ended?: number;
+  spans: { folder: string; before: Snapshot; prompt: number }[];
+}
+
+export function runningDir(storage: string): string {
+  return join(storage, 'checkpoints-running');
+}
+
+function noteFile(storage: string, sessionId: string): string {
+  return join(runningDir(storage), `${digest(sessionId)}.json`);
+}
+
+export async function noteStart(storage: string, sessionId: string, open: Span[]): Promise<void> {
+  const spans = open.map(({ store, before, prompt }) => ({ folder: store.folder, before, prompt }));
+  const note: Note = { pid: process.pid, folders: spans.map(({ folder }) => folder), spans };
+  await mkdir(runningDir(storage), { recursive: true });
+  await writeRecord(noteFile(storage, sessionId), note);
+}
+
+export async function noteEnd(storage: string, sessionId: string, ended: Span[]): Promise<void> {
+  const note: Note = {
+    pid: process.pid,
+    folders: ended.map(({ store }) => store.folder),
+    ended: Date.now(),
+    spans: [],
+  };
+  await writeRecord(noteFile(storage, sessionId), note);
+}
+
+/** The spans of this chat that a window, now gone, never ended. They are given out once. */
+export async function takeInterrupted(storage: string, sessionId: string): Promise<Note['spans']> {
+  const note = await readRecord<Note>(noteFile(storage, sessionId));
+  if (!note || note.ended || isRunning(note.pid)) return [];
+  await rm(noteFile(storage, sessionId), { force: true });
+  return note.spans;
+}
+
+export async function sharedWithWindow(storage: string, { store, started }: Span): Promise<boolean> {
+  const names = (await namesIn(runningDir(storage))).filter((name) => name.endsWith('.json'));
+  const notes = await inBatches(names, (name) => readRecord<Note>(join(runningDir(storage), name)).catch(() => null));
+  return notes.some(
+    (note) =>
+      note &&
+      note.pid !== process.pid &&
+      note.folders.includes(store.folder) &&
+      (note.ended ? note.ended >= started : isRunning(note.pid)),
+  );
+}
