@@ -3,7 +3,9 @@ import { randomBytes } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import type { Session } from '../agents/session/session.ts';
 import type { Sessions } from '../agents/sessions.ts';
+import { readChatFile } from '../chats/chat-file.ts';
 import { messageOf } from '../model/failure.ts';
+import { Reducer } from '../model/reducer.ts';
 import type { Thread } from '../model/thread.ts';
 import { inBatches } from '../snapshots/disk.ts';
 import { linkInChat } from './chat-link.ts';
@@ -11,21 +13,20 @@ import { claim } from './claim.ts';
 import { abandoned, JobFiles } from './job-files.ts';
 import { JobRun } from './job-run.ts';
 import { isActive, type Job, type JobSpec, type RunOptions, type StartedJob, type Work } from './job.ts';
-import { readTranscript } from './transcript-file.ts';
 
 const MAX_AGE_MS = 30 * 24 * 60 * 60 * 1000;
 const MAX_JOBS = 200;
 
 interface Events {
   changed: [];
-  /** These two are only for jobs of this window. */
-  waiting: [Job];
+  /** Only for the jobs of this window. */
   ended: [job: Job, quiet: boolean];
 }
 
 export class JobList extends EventEmitter<Events> {
-  private readonly files: JobFiles;
+  readonly files: JobFiles;
   private readonly runs = new Map<string, JobRun>();
+  private readonly started = new Set<string>();
   private stored = new Map<string, Job>();
   private readonly warned = new Set<string>();
 
@@ -53,8 +54,8 @@ export class JobList extends EventEmitter<Events> {
     return this.runs.has(id);
   }
 
-  dirOf(id: string): string {
-    return this.files.dir(id);
+  ranHere(id: string): boolean {
+    return this.started.has(id);
   }
 
   async refresh(): Promise<void> {
@@ -147,8 +148,11 @@ export class JobList extends EventEmitter<Events> {
     return this.runs.get(id)?.sessions.get(index);
   }
 
-  async threadOf(job: Job, index = 0): Promise<Thread> {
-    return readTranscript(this.files.transcript(job.id, index), !isActive(job) || this.runsHere(job.id));
+  /** A transcript as it is stored. */
+  async threadOf(id: string, index = 0): Promise<Thread> {
+    const { thread } = await readChatFile(this.files.transcript(id, index));
+    new Reducer(thread, () => {}).cancelUnfinished();
+    return thread;
   }
 
   async dispose(): Promise<void> {
@@ -163,7 +167,8 @@ export class JobList extends EventEmitter<Events> {
     };
     await read();
     // A job shows as ended a moment before it lets go of its claim.
-    if (this.runs.get(id)?.job.summary !== undefined) await this.wait(id);
+    const run = this.runs.get(id);
+    if (run && !isActive(run.job)) await run.finished.promise;
     const release = await claim(id);
     try {
       return { job: await read(), release };
@@ -185,17 +190,17 @@ export class JobList extends EventEmitter<Events> {
       throw error;
     });
     const chat = job.chatId === undefined ? undefined : this.sessions.find(job.chatId);
-    const changed = (now: Job, before?: Job): void => {
-      if (chat) linkInChat(chat, now, !before);
+    const changed = (now: Job, starting = false): void => {
+      if (chat) linkInChat(chat, now, starting);
       this.emit('changed');
-      if (now.state === 'waiting' && before?.state !== 'waiting') this.emit('waiting', now);
     };
     const run = new JobRun(job, { files: this.files, changed, warn: this.warn }, options.signal);
     const cancel = (): void => run.cancel();
     if (options.endsWithChat && chat) chat.once('closed', cancel);
     else if (options.endsWithChat) cancel();
     this.runs.set(job.id, run as JobRun);
-    changed(job);
+    this.started.add(job.id);
+    changed(job, true);
 
     void run.perform(work).then(() => {
       chat?.off('closed', cancel);

@@ -6,14 +6,14 @@ import type { Cost, Tokens } from '../model/thread.ts';
 import { addCost, addTokens } from '../model/totals.ts';
 import type { JobFiles } from './job-files.ts';
 import { elapsedOf, isActive, type Job, type JobContext, type Outcome, type Work } from './job.ts';
-import { recordTranscript } from './transcript-file.ts';
+import { type Recording, recordTranscript } from './transcript-file.ts';
 
 /** How much of its elapsed time a job can lose when its window is killed. */
 const SAVE_MS = 5000;
 
 export interface RunOwner {
   files: JobFiles;
-  changed(job: Job, before: Job): void;
+  changed(job: Job): void;
   warn(error: unknown): void;
 }
 
@@ -25,7 +25,7 @@ export class JobRun<Data = unknown> implements JobContext<Data> {
   readonly finished = Promise.withResolvers<Job<Data>>();
 
   private readonly cancelled = new AbortController();
-  private readonly unwatch = new Map<number, () => Promise<void>>();
+  private readonly recordings: Recording[] = [];
   private readonly messages: string[] = [];
   private writing = Promise.resolve();
   private unwritten = false;
@@ -47,7 +47,7 @@ export class JobRun<Data = unknown> implements JobContext<Data> {
       return { state: 'failed', summary: failure.title, failure };
     });
     clearInterval(timer);
-    await this.stopWatching();
+    await Promise.all(this.recordings.map((recording) => recording.stop()));
     this.change({ ...outcome, progress: undefined });
     await this.writing.catch(() => {});
   }
@@ -59,10 +59,10 @@ export class JobRun<Data = unknown> implements JobContext<Data> {
 
   /** The window is closing. Whatever the work makes of that, the job is interrupted. */
   async interrupt(): Promise<void> {
-    const flushed = this.stopWatching();
+    const flushed = this.recordings.map((recording) => recording.flush());
     this.change({ state: 'interrupted', progress: undefined });
     this.cancelled.abort();
-    await Promise.allSettled([flushed, this.writing]);
+    await Promise.allSettled([...flushed, this.writing]);
   }
 
   progress(text: string): void {
@@ -95,12 +95,8 @@ export class JobRun<Data = unknown> implements JobContext<Data> {
       const state = [...this.sessions.values()].some(({ status }) => status === 'waiting') ? 'waiting' : 'running';
       if (state !== this.job.state) this.change({ state });
     };
-    const stop = recordTranscript(session, this.owner.files.transcript(this.job.id, index), this.owner.warn);
+    this.recordings.push(recordTranscript(session, this.owner.files.transcript(this.job.id, index), this.owner.warn));
     this.sessions.set(index, session.on('patch', onPatch).on('state', onState));
-    this.unwatch.set(index, () => {
-      session.off('patch', onPatch).off('state', onState);
-      return stop();
-    });
     count();
   }
 
@@ -115,17 +111,13 @@ export class JobRun<Data = unknown> implements JobContext<Data> {
     return this.messages.splice(0);
   }
 
-  private async stopWatching(): Promise<void> {
-    await Promise.all([...this.unwatch.values()].map((stop) => stop()));
-  }
-
   private change(fields: Partial<Job<Data>>): void {
     const before = this.job;
     if (!isActive(before)) return;
     const now = Date.now();
     this.job = { ...before, elapsedMs: elapsedOf(before, now), updated: now, ...fields };
     this.write();
-    this.owner.changed(this.job, before);
+    this.owner.changed(this.job);
   }
 
   /** Changes that come faster than the disk takes them share one write. */

@@ -7,7 +7,7 @@ import { FailureError } from '../../model/failure.ts';
 import { capture } from '../../snapshots/capture.ts';
 import { type Change, changesBetween } from '../../snapshots/compare.ts';
 import { createCopy, removeCopy } from '../../snapshots/copies.ts';
-import { IgnoreRules } from '../../snapshots/ignore.ts';
+import { IgnoreRules, whyNotRestorable } from '../../snapshots/ignore.ts';
 import { hold, release } from '../../snapshots/prune.ts';
 import { isUnder, leftOutReason, lineage, relativeTo, type Snapshot } from '../../snapshots/snapshot.ts';
 import type { Store } from '../../snapshots/store.ts';
@@ -72,10 +72,17 @@ async function setUp(run: RescueRun, session: Session): Promise<void> {
   throw new FailureError({
     cause: 'config',
     title: `The set-up command failed (${ending}).`,
-    advice: 'The agent was not started. Correct "parley.rescue.setupCommand", then resume the rescue.',
+    advice: 'The agent was not started. Correct "parley.rescue.setup", then resume the rescue.',
     detail: output,
     remedies: ['retry'],
   });
+}
+
+/** Whether a write to a file in the copy would be part of the result. */
+export async function canApply(store: Store, dir: string, base: Snapshot, file: string): Promise<boolean> {
+  const path = relativeTo(dir, file);
+  // `base` still knows what was ignored if the agent has since edited the ignore rules.
+  return path !== null && !leftOutReason(base, path) && !(await whyNotRestorable({ ...store, folder: dir }, file));
 }
 
 /** What differs in the copy now, or did when it was removed. */

@@ -12,7 +12,7 @@ import { isUnder, leftOutReason, type Snapshot } from '../../snapshots/snapshot.
 export function ignoredPaths(snapshot: Snapshot, patterns: string[]): string[] {
   const wanted = patterns.map((pattern) => pattern.replace(/^\.?\/|\/+$/g, '')).filter(Boolean);
   const outside = wanted.find((pattern) => pattern.split(/[\\/]/).includes('..'));
-  if (outside) throw new Error(`parley.rescue.copyIgnored: "${outside}" is not inside the folder.`);
+  if (outside) throw new Error(`parley.rescue.setup: "${outside}" is not inside the folder.`);
   const matches = picomatch(wanted, { dot: true });
   const matched = new Set(snapshot.leftOut.map(({ path }) => path).filter((path) => matches(path)));
   return [...matched, ...wanted.filter((path) => leftOutReason(snapshot, path) && !isUnder(path, matched))];

@@ -40,5 +40,5 @@ export async function investigate(run: RescueRun): Promise<Outcome> {
 async function earlierRun({ context: { job }, host }: RescueRun): Promise<Attachment[]> {
   const last = job.transcripts.at(-1);
   if (!last) return [];
-  return [handover(await host.jobs.threadOf(job, job.transcripts.length - 1), last.agentName)];
+  return [handover(await host.jobs.threadOf(job.id, job.transcripts.length - 1), last.agentName)];
 }

@@ -18,3 +18,7 @@ export function outcomeOf({ context }: RescueRun, reply: Reply, summary: string,
   const passed = context.job.data.check ? 'The check passes. ' : '';
   return { state: 'completed', summary: passed + summary, result: paragraphs([text, passed, ...notes]) };
 }
+
+export function listed(heading: string, paths: string[]): string[] {
+  return paths.length > 0 ? [`${heading}:`, paths.map((path) => `- \`${path}\``).join('\n')] : [];
+}

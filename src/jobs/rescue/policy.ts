@@ -2,9 +2,7 @@
 import type { PermissionPolicy } from '../../agents/session/setup.ts';
 import { isProtected } from '../../agents/protected.ts';
 import { automatic, type Decision, type PermissionOption, type PermissionRequest } from '../../model/requests.ts';
-import { whyNotRestorable } from '../../snapshots/ignore.ts';
-import { leftOutReason, relativeTo, type Snapshot } from '../../snapshots/snapshot.ts';
-import type { Store } from '../../snapshots/store.ts';
+import { relativeTo } from '../../snapshots/snapshot.ts';
 
 type Ask = (request: PermissionRequest) => Promise<Decision>;
 
@@ -14,16 +12,18 @@ const ALL_COMMANDS: PermissionOption = {
   kind: 'allow_always',
 };
 
-/** `start` is the store's folder as the rescue found it. */
-export function rescuePolicy(store: Store, start: Snapshot, approveCommands: boolean): PermissionPolicy {
+/** `roots` have their links resolved. `canUndo` says whether the user could see a write to a file, and take it back. */
+export function rescuePolicy(
+  roots: string[],
+  canUndo: (file: string) => Promise<boolean>,
+  approveCommands: boolean,
+): PermissionPolicy {
   let commandsBy = approveCommands ? 'setting: parley.rescue.approveCommands' : undefined;
   let asking: Promise<unknown> = Promise.resolve();
 
-  const canUndo = async (file: string): Promise<boolean> => {
-    const path = relativeTo(store.folder, file);
-    // `start` still knows what was ignored if the agent has since edited the ignore rules.
-    if (path === null || isProtected(path) || leftOutReason(start, path)) return false;
-    return (await whyNotRestorable(store, file).catch(() => 'unreadable')) === null;
+  const isSafe = async (file: string): Promise<boolean> => {
+    const names = roots.flatMap((root) => relativeTo(root, file) ?? []);
+    return names.length > 0 && !names.some(isProtected) && canUndo(file).catch(() => false);
   };
 
   const decideCommand = async (request: PermissionRequest, ask: Ask): Promise<Decision> => {
@@ -47,7 +47,7 @@ export function rescuePolicy(store: Store, start: Snapshot, approveCommands: boo
     }
     const { tool, paths, command } = request;
     const edits = ['edit', 'delete', 'move'].includes(tool) && paths.length > 0 && command === undefined;
-    const undoable = edits && (await Promise.all(paths.map(canUndo))).every(Boolean);
+    const undoable = edits && (await Promise.all(paths.map(isSafe))).every(Boolean);
     return (undoable && automatic(request, 'allow', 'rescue')) || ask(request);
   };
 }

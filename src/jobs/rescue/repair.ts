@@ -1,17 +1,16 @@
 // A rescue that may write: in the user's tree behind a checkpoint, or in a copy of its own.
+import { resolveLinks } from '../../agents/paths.ts';
 import type { Session } from '../../agents/session/session.ts';
 import type { PermissionPolicy } from '../../agents/session/setup.ts';
 import { failureOf } from '../../model/failure.ts';
 import { count } from '../../model/format.ts';
 import { emptyThread, type Thread } from '../../model/thread.ts';
-import { capture } from '../../snapshots/capture.ts';
-import { changesBetween } from '../../snapshots/compare.ts';
 import { ifPresent } from '../../snapshots/disk.ts';
-import type { Snapshot } from '../../snapshots/snapshot.ts';
 import { openStore, type Store } from '../../snapshots/store.ts';
 import type { Outcome } from '../job.ts';
-import { changesIn, copyDir, dropCopy, prepareCopy, strandedIn } from './copy.ts';
-import { outcomeOf } from './outcome.ts';
+import { canApply, changesIn, copyDir, dropCopy, prepareCopy, strandedIn } from './copy.ts';
+import { changesInTree, sessionIdOf } from './in-tree.ts';
+import { listed, outcomeOf } from './outcome.ts';
 import { askEverything, rescuePolicy } from './policy.ts';
 import { type RescueRun, saveData } from './rescue.ts';
 import { solve } from './solve.ts';
@@ -20,47 +19,56 @@ export async function repair(run: RescueRun): Promise<Outcome> {
   const { context, host } = run;
   const { title, cwd, data } = context.job;
   const { agent, model, effort, skill } = data;
-  const inCopy = data.place === 'copy';
   // An agent that may not start, as in an untrusted workspace, is refused before anything is copied or run.
   const { dialect } = await host.sessions.host.launcher.prepare(agent, { cwd });
-  const store = await openStore(host.storage, cwd);
-  const dir = inCopy ? await copyDir(context.dir, store) : cwd;
+  const store = data.place === 'copy' ? await openStore(host.storage, cwd) : undefined;
+  const dir = store ? await copyDir(context.dir, store) : cwd;
 
   let policy = askEverything;
   const session = host.sessions.open({
     purpose: 'job',
+    id: sessionIdOf(context.job),
     agent,
     model,
     effort,
     title,
     skills: skill ? [skill] : undefined,
     cwd: dir,
-    origin: inCopy ? cwd : undefined,
+    origin: store && cwd,
+    folders: store ? undefined : run.request.folders,
     mode: dialect.askingMode,
     thread: await earlierThread(run, dir),
     permissions: (...request) => policy(...request),
   });
   try {
     context.watch(session, 'Rescue');
-    const start = inCopy ? await prepareCopy(run, store, session) : await capture(store);
-    policy = policyOf(run, inCopy ? { ...store, folder: dir } : store, start);
+    const base = store && (await prepareCopy(run, store, session));
+    policy = await policyOf(run, session, (file) =>
+      base ? canApply(store, dir, base, file) : host.checkpoints.canRestore(session, file),
+    );
     const reply = await solve(run, session).catch((error: unknown) => ({ text: '', failure: failureOf(error) }));
     // Nothing may still be writing when the result is read.
     await session.close();
-    const [summary, notes] = inCopy ? await keepResult(run, store, session) : await describeTree(store, start, session);
+    const [summary, notes] = store ? await keepResult(run, store, session) : await noteChanges(run, session);
     return outcomeOf(run, reply, summary, notes);
   } finally {
     await session.close();
   }
 }
 
-function policyOf({ context, request, host }: RescueRun, store: Store, start: Snapshot): PermissionPolicy {
+async function policyOf(
+  { context, request, host }: RescueRun,
+  session: Session,
+  canUndo: (file: string) => Promise<boolean>,
+): Promise<PermissionPolicy> {
   if (typeof request.permissions === 'function') return request.permissions;
-  return context.job.data.strict ? askEverything : rescuePolicy(store, start, host.settings.approveCommands);
+  if (context.job.data.strict) return askEverything;
+  const roots = await Promise.all(session.roots.map((root) => resolveLinks(root)));
+  return rescuePolicy(roots, canUndo, host.settings.approveCommands);
 }
 
 async function earlierThread({ context: { job }, request, host }: RescueRun, cwd: string): Promise<Thread | undefined> {
-  const thread = job.transcripts.length > 0 ? await ifPresent(host.jobs.threadOf(job)) : null;
+  const thread = job.transcripts.length > 0 ? await ifPresent(host.jobs.threadOf(job.id)) : null;
   if (!thread) return undefined;
   const { meta, entries } = thread;
   const { cost, tokens } = meta;
@@ -72,17 +80,10 @@ async function earlierThread({ context: { job }, request, host }: RescueRun, cwd
   return { entries, meta: { ...meta, options, picked: {} } };
 }
 
-async function describeTree(store: Store, start: Snapshot, { thread }: Session): Promise<[string, string[]]> {
-  const changes = await changesBetween(store, start, await capture(store));
-  // The user may have been typing elsewhere meanwhile, and checkpoints know whose a change is.
-  const own = new Set(
-    thread.entries.flatMap((entry) => (entry.kind === 'changes' ? entry.files.map(({ path }) => path) : [])),
-  );
-  const paths = changes.map(({ path }) => path).filter((path) => own.has(path));
-  return [
-    paths.length > 0 ? `${count(paths.length, 'file')} changed.` : 'No file was changed.',
-    listed('Changed', paths),
-  ];
+async function noteChanges(run: RescueRun, { thread }: Session): Promise<[string, string[]]> {
+  const { changeSets, paths, summary } = changesInTree(thread);
+  await saveData(run, { changeSets });
+  return [summary, listed('Changed', paths)];
 }
 
 /** Removes the copy unless it holds something. */
@@ -105,8 +106,4 @@ async function keepResult(run: RescueRun, store: Store, session: Session): Promi
     ...listed(`Ignored or very large, so only in \`${dir}\``, stranded),
   ];
   return [`${count(paths.length, 'file')} changed in its copy.${left}`, notes];
-}
-
-function listed(heading: string, paths: string[]): string[] {
-  return paths.length > 0 ? [`${heading}:`, paths.map((path) => `- \`${path}\``).join('\n')] : [];
 }

@@ -3,6 +3,7 @@ import type { PermissionPolicy } from '../../agents/session/setup.ts';
 import type { Sessions } from '../../agents/sessions.ts';
 import type { Attachment } from '../../model/thread.ts';
 import type { Snapshot } from '../../snapshots/snapshot.ts';
+import type { Checkpoints } from '../checkpoints/checkpoints.ts';
 import type { JobList } from '../job-list.ts';
 import type { Job, JobContext, RunOptions } from '../job.ts';
 import type { RescueOptions } from './options.ts';
@@ -18,6 +19,7 @@ export interface RescueSettings {
 export interface RescueHost {
   jobs: JobList;
   sessions: Sessions;
+  checkpoints: Checkpoints;
   storage: string;
   /** The environment of the set-up and check commands. */
   env: Record<string, string | undefined>;
@@ -26,6 +28,8 @@ export interface RescueHost {
 
 export interface RescueRequest extends Omit<RescueOptions, 'context'>, RunOptions {
   cwd: string;
+  /** The other workspace folders. Only a rescue in the working tree gets them. */
+  folders?: string[];
   attachments?: Attachment[];
   /** Takes the place of Parley's own approvals. `ask` leaves every request to the user. */
   permissions?: 'ask' | PermissionPolicy;
@@ -56,6 +60,8 @@ export interface RescueData {
   /** Kept here only until the agent has had them. */
   attachments?: Attachment[];
   copy?: Copy;
+  /** The checkpoints' lists of what it changed in the working tree. */
+  changeSets?: string[];
 }
 
 export type RescueJob = Job<RescueData>;

@@ -1,4 +1,5 @@
 // What can be done with a background rescue once it has ended.
+import { hold } from '../../snapshots/prune.ts';
 import { openStore, type Store } from '../../snapshots/store.ts';
 import { changesIn, type CopyChanges, copyDir, dropCopy } from './copy.ts';
 import type { Copy, RescueData, RescueHost, RescueJob } from './rescue.ts';
@@ -13,7 +14,7 @@ export interface RescueResult extends CopyChanges {
 export async function resultOf({ jobs, storage }: Host, job: RescueJob): Promise<RescueResult> {
   if (!job.data.copy) throw new Error(`"${job.title}" has no copy with changes.`);
   const store = await openStore(storage, job.cwd);
-  const dir = await copyDir(jobs.dirOf(job.id), store);
+  const dir = await copyDir(jobs.files.dir(job.id), store);
   return { store, dir, ...(await changesIn(store, dir, job.data.copy)) };
 }
 
@@ -28,6 +29,7 @@ export async function applyRescue(
     if (!(await apply(result))) return copy;
     if (copy.stranded.length === 0) return { ...copy, result: result.result, state: 'applied' };
     // The copy stays for those files, with nothing left to apply a second time.
+    await hold(result.store, id, [result.result.tree]);
     return { ...copy, base: result.result };
   });
 }
@@ -55,7 +57,7 @@ async function settle(
     async (job) => {
       // A folder that is gone has no store to open; its copy goes when the job does.
       const store = job.unapplied ? undefined : await openStore(host.storage, job.cwd).catch(() => undefined);
-      if (store) await dropCopy(store, id, await copyDir(host.jobs.dirOf(id), store));
+      if (store) await dropCopy(store, id, await copyDir(host.jobs.files.dir(id), store));
     },
   );
 }

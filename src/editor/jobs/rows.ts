@@ -1,0 +1,73 @@
+// How a job reads in the Jobs view.
+import * as vscode from 'vscode';
+import { elapsedOf, isActive, type Job, type JobState } from '../../jobs/job.ts';
+import { compact, duration, money } from '../../model/format.ts';
+import { inLabel } from '../plain-text.ts';
+import { canResume, jobKinds } from './jobs.ts';
+
+const STATES: Record<JobState, [name: string, icon: string, colour?: string]> = {
+  running: ['Running', 'loading~spin'],
+  waiting: ['Waiting for you', 'bell-dot', 'list.warningForeground'],
+  completed: ['Done', 'pass', 'testing.iconPassed'],
+  failed: ['Failed', 'error', 'testing.iconFailed'],
+  cancelled: ['Cancelled', 'circle-slash'],
+  interrupted: ['Interrupted', 'debug-disconnect', 'list.warningForeground'],
+};
+
+export function statusOf(job: Job, here: boolean): string {
+  const state = isActive(job) && !here ? 'Running in another window' : STATES[job.state][0];
+  return [state, duration(elapsedOf(job)), spent(job)].filter(Boolean).join(' · ');
+}
+
+export function jobRow(job: Job, here: boolean): vscode.TreeItem {
+  const [state, icon, colour] = STATES[job.state];
+  const { Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
+  const ended = ['ended', ...(jobKinds.get(job.kind)?.tags?.(job) ?? [])];
+  const tags = [
+    ...(isActive(job) ? [here && 'cancellable'] : ended),
+    canResume(job) && 'resumable',
+    job.unapplied && 'kept',
+  ];
+  return {
+    label: inLabel(job.title),
+    description: job.unapplied && !isActive(job) ? 'Not applied' : undefined,
+    tooltip: `${job.title}\nStarted ${new Date(job.started).toLocaleString()} in ${job.cwd}`,
+    iconPath: new vscode.ThemeIcon(icon, colour ? new vscode.ThemeColor(colour) : undefined),
+    accessibilityInformation: { label: `${job.title}, ${state}` },
+    contextValue: ['job', ...tags].filter(Boolean).join(' '),
+    collapsibleState: here || job.unapplied || job.state === 'interrupted' ? Expanded : Collapsed,
+  };
+}
+
+export function statusRow(job: Job, here: boolean): vscode.TreeItem {
+  const answer = { title: 'Answer', command: 'parley.answerPendingRequest' };
+  const command = here && job.state === 'waiting' ? answer : undefined;
+  return { label: statusOf(job, here), iconPath: new vscode.ThemeIcon('watch'), command };
+}
+
+/** What it is doing, or what came of it. */
+export function resultRow(job: Job): vscode.TreeItem {
+  const text = job.progress ?? job.summary ?? '';
+  return {
+    label: inLabel(text),
+    tooltip: text,
+    iconPath: new vscode.ThemeIcon(isActive(job) ? 'ellipsis' : 'output'),
+    command: { title: 'Open', command: 'parley.openJob', arguments: [job.id] },
+  };
+}
+
+export function transcriptRow({ id, transcripts }: Job, index: number): vscode.TreeItem {
+  const transcript = transcripts[index]!;
+  const alone = transcripts.length === 1;
+  return {
+    label: alone ? 'Transcript' : inLabel(transcript.label),
+    description: alone ? inLabel(transcript.agentName) : spent(transcript),
+    iconPath: new vscode.ThemeIcon('comment-discussion'),
+    command: { title: 'Show Transcript', command: 'parley.showJobTranscript', arguments: [id, index] },
+  };
+}
+
+/** Not every agent reports money. */
+function spent({ cost, tokens }: Pick<Job, 'cost' | 'tokens'>): string | undefined {
+  return cost ? money(cost) : tokens && `${compact(tokens.total)} tokens`;
+}

@@ -1,0 +1,86 @@
+import * as vscode from 'vscode';
+import type { Job } from '../../jobs/job.ts';
+import { isRescue } from '../../jobs/rescue/rescue.ts';
+import { command } from '../commands.ts';
+import { currentFolders } from '../folders.ts';
+import { jobKinds } from '../jobs/jobs.ts';
+import type { Parley } from '../parley.ts';
+import { registerTerminalHistory } from '../terminal-history.ts';
+import { tagsOf } from './tags.ts';
+
+const ON_A_RESULT = [
+  'showRescueChanges',
+  'applyRescue',
+  'reviewRescue',
+  'discardRescue',
+  'undoRescue',
+  'openRescueCopy',
+] as const;
+
+export function registerRescue(parley: Parley): void {
+  const start = (): Promise<typeof import('./start.ts')> => import('./start.ts');
+  const result = (): Promise<typeof import('./result.ts')> => import('./result.ts');
+  registerTerminalHistory(parley);
+
+  command(parley, 'parley.rescue', async (options?: unknown) => (await start()).rescueCommand(parley, options, false));
+  command(parley, 'parley.rescueInBackground', async (options?: unknown) =>
+    (await start()).rescueCommand(parley, options, true),
+  );
+  command(parley, 'parley.rescueTerminalCommand', async () => (await start()).rescueTerminal(parley));
+  command(parley, 'parley.rescueProblem', async (uri: vscode.Uri, problem: vscode.Diagnostic) =>
+    (await start()).rescueProblem(parley, uri, problem),
+  );
+  command(parley, 'parley.setUpRescueCopies', async () =>
+    (await import('./set-up.ts')).setUpCopies(parley, currentFolders().cwd),
+  );
+  for (const name of ON_A_RESULT)
+    command(parley, `parley.${name}`, async (id?: unknown) => (await result())[name](parley, id));
+
+  jobKinds.set('rescue', {
+    tags: tagsOf,
+    buttons,
+    canResume: () => true,
+    resume: ({ id }) => vscode.commands.executeCommand('parley.rescue', { resume: id, context: false }),
+    showResult: async (job) => (await result()).showResult(parley, job),
+    async recover(job) {
+      const unlisted =
+        isRescue(job) && job.data.place === 'tree' && job.summary === undefined && job.transcripts.length > 0;
+      if (unlisted) await (await result()).recover(parley, job);
+    },
+  });
+
+  const metadata = { providedCodeActionKinds: [vscode.CodeActionKind.QuickFix] };
+  parley.context.subscriptions.push(
+    vscode.languages.registerCodeActionsProvider({ scheme: 'file' }, { provideCodeActions }, metadata),
+  );
+}
+
+function buttons(job: Job): Record<string, () => unknown> | undefined {
+  const tags = tagsOf(job);
+  const run = (name: string) => () => vscode.commands.executeCommand(`parley.${name}`, job.id);
+  const show = { 'Show Changes': run('showRescueChanges') };
+  if (tags.includes('changes') && job.failure) return { ...show, Resume: run('resumeJob') };
+  if (tags.includes('unapplied'))
+    return { ...show, Apply: run('applyRescue'), Review: run('reviewRescue'), Discard: run('discardRescue') };
+  return tags.includes('undoable') ? { ...show, Undo: run('undoRescue') } : undefined;
+}
+
+function provideCodeActions(
+  { uri }: vscode.TextDocument,
+  _range: vscode.Range,
+  { diagnostics }: vscode.CodeActionContext,
+): vscode.CodeAction[] {
+  // A review's findings have a fix of their own.
+  const others = diagnostics.filter(({ source }) => !source?.startsWith('Parley'));
+  const [worst] = others.toSorted((a, b) => a.severity - b.severity);
+  if (!worst || worst.severity > vscode.DiagnosticSeverity.Warning || !vscode.workspace.getWorkspaceFolder(uri))
+    return [];
+  const title = 'Rescue with Parley';
+  const action = new vscode.CodeAction(title, vscode.CodeActionKind.QuickFix);
+  return [
+    Object.assign(action, {
+      diagnostics: [worst],
+      command: { title, command: 'parley.rescueProblem', arguments: [uri, worst] },
+    }),
+  ];
+}

@@ -1,0 +1,85 @@
+// The ways in: the palette, a diagnostic, a terminal and a chat.
+import { once } from 'node:events';
+import * as vscode from 'vscode';
+import type { Job } from '../../jobs/job.ts';
+import { parseRescueOptions, type RescueOptions } from '../../jobs/rescue/options.ts';
+import { relativeTo } from '../../snapshots/snapshot.ts';
+import { currentFolders } from '../folders.ts';
+import { jobsOf } from '../jobs/jobs.ts';
+import type { Parley } from '../parley.ts';
+import { lastFailedCommand, recentCommands, terminalAttachment } from '../terminal-history.ts';
+import { askForRescue } from './box.ts';
+import { cluesAtHand, diffClue, type Origin } from './context.ts';
+import { folderFor, rescue } from './run.ts';
+
+const LINES_AROUND = 5;
+
+export function rescueCommand(parley: Parley, given: unknown, background: boolean): Promise<Job | undefined> {
+  // A menu passes the resource that it was opened on.
+  const options = parseRescueOptions(given instanceof vscode.Uri ? undefined : given);
+  const chat = parley.sessions.find(options.chatId ?? '');
+  const suggestion = chat?.thread.entries.length
+    ? `Finish what ${chat.agentName} got stuck on: ${chat.title}`
+    : undefined;
+  return begin(parley, background ? { ...options, background } : options, { chatId: options.chatId }, suggestion);
+}
+
+export async function rescueProblem(
+  parley: Parley,
+  uri: vscode.Uri,
+  { range, message }: vscode.Diagnostic,
+): Promise<Job | undefined> {
+  const document = await vscode.workspace.openTextDocument(uri);
+  const cwd = vscode.workspace.getWorkspaceFolder(uri)?.uri.fsPath ?? currentFolders().cwd;
+  const around = new vscode.Range(
+    Math.max(0, range.start.line - LINES_AROUND),
+    0,
+    range.end.line + LINES_AROUND + 1,
+    0,
+  );
+  const suggestion = `Fix ${relativeTo(cwd, uri.fsPath) ?? uri.fsPath}:${range.start.line + 1}: ${message.replace(/\s+/g, ' ')}`;
+  return begin(parley, { cwd }, { code: { document, range: document.validateRange(around) } }, suggestion);
+}
+
+export function rescueTerminal(parley: Parley): Promise<Job | undefined> {
+  const terminal = vscode.window.activeTerminal;
+  const command = lastFailedCommand(terminal) ?? recentCommands(terminal).at(-1);
+  if (!command) {
+    throw new Error('Parley has seen no command in this terminal. Run it again, with shell integration turned on.');
+  }
+  const cwd = command.cwd && vscode.workspace.getWorkspaceFolder(vscode.Uri.file(command.cwd))?.uri.fsPath;
+  return begin(parley, { cwd }, { command }, `Find out why "${terminalAttachment([command]).label}" fails, and fix it`);
+}
+
+async function begin(
+  parley: Parley,
+  given: RescueOptions,
+  origin: Origin,
+  suggestion?: string,
+): Promise<Job | undefined> {
+  const cwd = await folderFor(parley, given);
+  const wanted = given.context !== false && vscode.workspace.isTrusted;
+  const clues = wanted ? cluesAtHand(parley, cwd, origin) : [];
+  const later = wanted ? diffClue(parley, cwd) : Promise.resolve([]);
+  const asks = !given.problem && !given.resume;
+  const chosen = asks
+    ? await askForRescue(parley, { ...given, cwd, problem: suggestion }, clues, later)
+    : { options: { ...given, cwd }, clues: [...clues, ...(await later)] };
+  if (!chosen) return undefined;
+
+  const attachments = chosen.clues.map(({ description: _description, ...attachment }) => attachment);
+  // The box names the rescue that it resumes, which goes on where it ran, whichever command opened the box.
+  const options = asks && chosen.options.resume ? { ...chosen.options, background: undefined } : chosen.options;
+  const { id, ended } = await rescue(parley, options, { attachments });
+  if (wanted && !options.background) await showWhenOpen(parley, id);
+  return ended;
+}
+
+async function showWhenOpen(parley: Parley, id: string): Promise<void> {
+  const jobs = jobsOf(parley);
+  while (jobs.runsHere(id)) {
+    const session = jobs.sessionOf(id, (await jobs.get(id))!.transcripts.length - 1);
+    if (session) return parley.chats.showSession(session);
+    if (jobs.runsHere(id)) await once(jobs, 'changed');
+  }
+}
