@@ -2,20 +2,40 @@
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
-import { startBrowser, startCodeServer } from '../support/code-server.js';
+import { startCodeServer } from '../support/code-server.js';
 import { prepareDesktop } from '../support/desktop.js';
 import { packageExtension } from '../support/extension.js';
 import { tempFolder } from '../support/folders.js';
-import { usesCodeServer } from '../support/programs.js';
+import { chromiumPath, usesCodeServer } from '../support/programs.js';
 import { createSample, demoSettings } from './sample.js';
 
-// The last flag hides the bar in which Chromium warns of Playwright's flags.
-const WINDOW = ['--window-size=1400,900', '--test-type'];
+/** Opens a browser window that signs itself in. The password stays in a private file, off the command line. */
+function openSignedIn(url, password) {
+  const { origin, search } = new URL(url);
+  const form = `<form method="post" action="${origin}/login${search}"><input hidden name="password" value="${password}"></form>`;
+  const folder = tempFolder({ 'sign-in.html': `${form}<script>document.forms[0].submit()</script>` });
+  return execa(
+    chromiumPath(),
+    [
+      `--app=${pathToFileURL(path.join(folder, 'sign-in.html')).href}`,
+      `--user-data-dir=${folder}`,
+      '--window-size=1400,900',
+      '--no-first-run',
+      '--password-store=basic',
+      '--disable-background-networking',
+      '--disable-component-update',
+      '--disable-sync',
+      ...(process.getuid() === 0 ? ['--no-sandbox', '--test-type'] : []),
+    ],
+    { stdio: 'ignore', reject: false },
+  );
+}
 
 const vsix = await packageExtension();
 const folder = createSample();
-const settings = { ...demoSettings(), 'workbench.startupEditor': 'readme', 'parley.registry.url': undefined };
+const settings = { ...demoSettings(), 'parley.registry.url': undefined };
 const profile = tempFolder();
 fs.cpSync(path.join(import.meta.dirname, 'opener'), path.join(profile, 'extensions/opener'), { recursive: true });
 
@@ -28,10 +48,8 @@ if (usesCodeServer()) {
   console.log(`\nThe demo is at ${url}\nPassword: ${password}\nPress Ctrl+C to end it.`);
 
   if (process.platform === 'darwin' || process.env.DISPLAY || process.env.WAYLAND_DISPLAY) {
-    const browser = await startBrowser({ headless: false, viewport: null, reducedMotion: null, args: WINDOW });
-    browser.on('close', () => process.exit());
-    await browser.request.post(`${server.url}/login`, { form: { password } });
-    await browser.pages()[0].goto(url);
+    const { failed } = await openSignedIn(url, password);
+    if (!failed) process.exit();
   }
 } else {
   const desktop = await prepareDesktop({ vsix, profile });

@@ -78,13 +78,12 @@ export async function startCodeServer({
 }
 
 /** A browser with a profile on disk: its code cache makes every window after the first start faster. */
-export function startBrowser(options) {
+export function startBrowser() {
   return chromium.launchPersistentContext(tempFolder(), {
     executablePath: chromiumPath(),
     args: ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
     viewport: { width: 1280, height: 800 },
     permissions: ['clipboard-read', 'clipboard-write'],
     reducedMotion: 'reduce',
-    ...options,
   });
 }
