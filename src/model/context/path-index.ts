@@ -1,0 +1,109 @@
+// Finds paths by a few of their letters. Paths are kept best first, so a search stops once it has enough.
+
+/** How many loose matches are weighed against each other. */
+const LOOSE_CANDIDATES = 200;
+
+export class PathIndex {
+  private readonly paths: string[];
+  private readonly folded: string[];
+  private readonly names: string[];
+  /** A bit for each letter present, which rules most paths out without reading them. */
+  private readonly nameBits: Int32Array;
+  private readonly pathBits: Int32Array;
+
+  /** Paths are `/`-separated. A folder ends in `/`. */
+  constructor(paths: string[]) {
+    const ranks = paths.map((path) => (path.length - nameStart(path)) * 4096 + Math.min(path.length, 4095));
+    this.paths = [...paths.keys()].sort((a, b) => ranks[a]! - ranks[b]!).map((at) => paths[at]!);
+    this.folded = this.paths.map(fold);
+    this.names = this.folded.map((path) => path.slice(nameStart(path)));
+    this.nameBits = Int32Array.from(this.names, bitsOf);
+    this.pathBits = Int32Array.from(this.folded, bitsOf);
+  }
+
+  /** Names that start with the query, then names and paths that hold it, then those that hold its letters in order. */
+  search(query: string, limit: number): string[] {
+    const wanted = fold(query.replaceAll('\\', '/'));
+    const bits = bitsOf(wanted);
+    const { names, folded, nameBits, pathBits } = this;
+    const found = new Set<number>();
+    const take = (present: Int32Array, most: number, matches: (at: number) => boolean): number[] => {
+      const taken: number[] = [];
+      for (let at = 0; at < present.length && taken.length < most && found.size < limit; at++) {
+        if ((present[at]! & bits) === bits && matches(at) && !found.has(at)) taken.push(at);
+      }
+      return taken;
+    };
+    const add = (taken: number[]): void => taken.forEach((at) => found.add(at));
+
+    add(take(nameBits, limit, (at) => names[at]!.startsWith(wanted)));
+    add(take(nameBits, limit, (at) => names[at]!.includes(wanted)));
+    add(take(pathBits, limit, (at) => folded[at]!.includes(wanted)));
+    const loose = [
+      ...take(nameBits, LOOSE_CANDIDATES, (at) => holdsInOrder(names[at]!, wanted)),
+      ...take(pathBits, LOOSE_CANDIDATES, (at) => holdsInOrder(folded[at]!, wanted)),
+    ].map((at) => ({ at, cost: looseness(this.paths[at]!, wanted) }));
+    add(loose.sort((a, b) => a.cost - b.cost).map(({ at }) => at));
+    return [...found].slice(0, limit).map((at) => this.paths[at]!);
+  }
+}
+
+/** The files, and every folder that leads to one. */
+export function withFolders(files: string[]): string[] {
+  const folders = new Set<string>();
+  for (const file of files) {
+    for (let end = nameStart(file); end > 0 && !folders.has(file.slice(0, end)); end = nameStart(file.slice(0, end))) {
+      folders.add(file.slice(0, end));
+    }
+  }
+  return [...folders, ...files];
+}
+
+export function nameStart(path: string): number {
+  return path.length < 2 ? 0 : path.lastIndexOf('/', path.length - 2) + 1;
+}
+
+/** macOS spells an accent as a character of its own; a keyboard does not. */
+function fold(text: string): string {
+  return text.normalize().toLowerCase();
+}
+
+function bitsOf(text: string): number {
+  let bits = 0;
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    bits |= 1 << (code >= 97 && code <= 122 ? code - 97 : 26 + (code % 6));
+  }
+  return bits;
+}
+
+function holdsInOrder(text: string, wanted: string): boolean {
+  let next = 0;
+  for (let at = 0; at < text.length; at++) {
+    if (text.charCodeAt(at) === wanted.charCodeAt(next) && ++next === wanted.length) return true;
+  }
+  return wanted === '';
+}
+
+/** The cost of the best way to spell `wanted` from the path: a jump is cheap if it lands on the start of a word. */
+function looseness(path: string, wanted: string): number {
+  const spelled = path.normalize();
+  const text = fold(path);
+  const name = nameStart(text);
+  const jump = (at: number): number => {
+    const startsWord = at === 0 || '/-_. '.includes(text[at - 1]!) || spelled[at] !== text[at] || text[at] === '.';
+    return (startsWord ? 1 : 4) + (at < name ? 1 : 0);
+  };
+  let costs: { at: number; cost: number }[] = [{ at: -2, cost: 0 }];
+  for (let next = 0; next < wanted.length; next++) {
+    const earlier = costs;
+    costs = [];
+    for (let at = text.indexOf(wanted[next]!); at >= 0; at = text.indexOf(wanted[next]!, at + 1)) {
+      let cost = Infinity;
+      for (const from of earlier)
+        if (from.at < at) cost = Math.min(cost, from.cost + (from.at === at - 1 ? 0 : jump(at)));
+      costs.push({ at, cost });
+    }
+  }
+  return Math.min(...costs.map(({ cost }) => cost));
+}
