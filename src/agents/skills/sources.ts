@@ -1,0 +1,69 @@
+// Turns an entry of `parley.skills` into a folder. A git URL is cloned once, and fetched again only on request.
+import { existsSync } from 'node:fs';
+import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
+import { mask } from '../../model/mask.ts';
+import { digestOf } from '../config/repository.ts';
+import { runTool, ToolError, type Work } from '../install/tool.ts';
+import { expand } from '../profiles/variables.ts';
+
+/** The format's version is the folder's name, so a later format is never misread. */
+const CACHE = 'skills/v1';
+
+/** Links become plain files, so that a repository cannot have a file of the user's sent as a skill. */
+const GIT_CONFIG = ['core.symlinks=false', `core.hooksPath=${os.devNull}`, 'core.fsmonitor=false', 'gc.auto=0'];
+
+export function isGitUrl(entry: string): boolean {
+  return /^((https?|ssh|git|file):\/\/|\w[\w.-]*@\w[\w.-]*:)/.test(entry);
+}
+
+export async function folderOf(entry: string, work: Work): Promise<string> {
+  const { host } = work;
+  if (!isGitUrl(entry)) {
+    const folder = await expand(entry, 'it', { host, folder: host.folders()[0] ?? host.home, secrets: [] });
+    if (!path.isAbsolute(folder)) {
+      throw new Error('Give a git URL or a whole path, which may start with ~ or ${workspaceFolder}.');
+    }
+    if (!existsSync(folder)) throw new Error('There is no such folder.');
+    return folder;
+  }
+  const folder = cloneFolder(entry, work);
+  if (!existsSync(folder)) await clone(entry, work);
+  return folder;
+}
+
+/** Clones beside the cache and renames, so that a failed fetch or a second window never leaves half a clone. */
+export async function clone(entry: string, work: Work): Promise<void> {
+  const [url = '', ref = 'HEAD'] = entry.split('#');
+  const folder = cloneFolder(entry, work);
+  await mkdir(path.dirname(folder), { recursive: true });
+  const scratch = await mkdtemp(`${folder}.new-`);
+  const fresh = path.join(scratch, 'fresh');
+  const git = (cwd: string, ...args: string[]): Promise<void> =>
+    runTool(
+      'git',
+      [...GIT_CONFIG.flatMap((pair) => ['-c', pair]), ...args],
+      { cwd, env: { GIT_TERMINAL_PROMPT: '0' } },
+      work,
+    );
+  try {
+    work.progress?.(`Fetching ${mask(url, [])}`);
+    await git(scratch, 'init', '--quiet', '--template=', fresh);
+    await git(fresh, 'fetch', '--quiet', '--depth=1', '--no-tags', '--', url, ref);
+    await git(fresh, 'checkout', '--quiet', '--detach', 'FETCH_HEAD');
+    await rm(path.join(fresh, '.git'), { recursive: true });
+    await rename(folder, path.join(scratch, 'old')).catch(() => {});
+    await rename(fresh, folder).catch((error: unknown) => {
+      if (!existsSync(folder)) throw error;
+    });
+  } catch (error) {
+    throw error instanceof ToolError ? new Error(error.output.split('\n')[0] || error.message) : error;
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+}
+
+function cloneFolder(entry: string, { host }: Work): string {
+  return path.join(host.storage, CACHE, digestOf(entry).slice(0, 16));
+}

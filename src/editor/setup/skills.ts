@@ -1,0 +1,87 @@
+import * as vscode from 'vscode';
+import { loadSkills, updateSkills } from '../../agents/skills/library.ts';
+import { attachmentOf, type Skill } from '../../agents/skills/skill.ts';
+import { isGitUrl } from '../../agents/skills/sources.ts';
+import { saveSetting, tell } from '../agents/steps.ts';
+import type { Parley } from '../parley.ts';
+import { inLabel } from '../plain-text.ts';
+import { showFailure } from '../remedies.ts';
+import { watched } from './work.ts';
+
+type Row = vscode.QuickPickItem & { skill?: Skill };
+
+const setting = (): unknown => vscode.workspace.getConfiguration('parley').get('skills');
+
+export async function pickSkill(parley: Parley, title = 'Choose a Skill'): Promise<Skill | undefined> {
+  const library = await watched(parley, 'Looking for skills', (work) => loadSkills(setting(), work));
+  if (!library) return undefined;
+  showProblems(parley, library.problems);
+  const rows = [...Map.groupBy(library.skills, ({ source }) => source)].flatMap(([source, skills]): Row[] => [
+    {
+      label: inLabel(source.split(/[\\/]/).filter(Boolean).slice(-2).join('/')),
+      kind: vscode.QuickPickItemKind.Separator,
+    },
+    ...skills.map((skill) => ({
+      skill,
+      label: `$(mortar-board) ${inLabel(skill.name)}`,
+      detail: inLabel(skill.description),
+    })),
+  ]);
+  const add: Row = { label: '$(add) Add Skills…', description: 'From a folder or a git URL', alwaysShow: true };
+  const placeHolder =
+    rows.length > 0
+      ? 'Its instructions go to the agent with your prompt'
+      : 'You have no skills yet. A skill is a folder with a SKILL.md.';
+  const row = await vscode.window.showQuickPick(
+    [...rows, { label: '', kind: vscode.QuickPickItemKind.Separator }, add],
+    { title, placeHolder, matchOnDetail: true },
+  );
+  return row === add && (await addSkills()) ? pickSkill(parley, title) : row?.skill;
+}
+
+export async function attachSkill(parley: Parley): Promise<void> {
+  const skill = await pickSkill(parley, 'Attach Skill');
+  if (!skill) return;
+  const chat = await parley.chats.currentOrNew();
+  chat.attach(await attachmentOf(skill));
+  await parley.chats.reveal(chat);
+}
+
+export async function runWithSkill(parley: Parley, command: string): Promise<unknown> {
+  const skill = await pickSkill(parley);
+  return skill && vscode.commands.executeCommand(command, { skill: skill.name });
+}
+
+export async function addSkills(): Promise<boolean> {
+  const entry = (
+    await vscode.window.showInputBox({
+      title: 'Add Skills',
+      prompt: 'A folder, or a git URL that may end in #branch, #tag or #commit.',
+      placeHolder: '~/.claude/skills',
+      ignoreFocusOut: true,
+      validateInput: (text) =>
+        isGitUrl(text.trim()) && /^https?:\/\/[^/]*:[^/]*@/.test(text.trim())
+          ? 'Leave the password out: git’s credential helper supplies it.'
+          : undefined,
+    })
+  )?.trim();
+  if (!entry) return false;
+  await saveSetting('skills', [...new Set([...[setting() ?? []].flat(), entry])]);
+  return true;
+}
+
+export async function fetchSkills(parley: Parley): Promise<void> {
+  const result = await watched(parley, 'Updating skills', (work) => updateSkills(setting(), work));
+  if (!result) return;
+  const { updated, problems } = result;
+  showProblems(parley, problems);
+  if (updated > 0) tell(`Updated the skills of ${updated} ${updated === 1 ? 'repository' : 'repositories'}.`);
+  else if (problems.length === 0) tell('parley.skills has no git URL. Folders need no update.');
+}
+
+function showProblems({ log }: Parley, problems: string[]): void {
+  for (const problem of problems) log.warn(problem);
+  const [title, ...more] = problems;
+  const advice = more.length > 0 ? `The log has ${more.length} more.` : undefined;
+  if (title) void showFailure({ cause: 'config', title, advice, remedies: ['openSettings', 'showLog'] });
+}
