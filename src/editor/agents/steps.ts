@@ -2,6 +2,7 @@
 import * as vscode from 'vscode';
 import { isRecord } from '../../agents/config/check.ts';
 import type { CommandLine } from '../../agents/profiles/cli.ts';
+import { switchAgent } from '../chat/select.ts';
 import type { Parley } from '../parley.ts';
 import { inNotification } from '../plain-text.ts';
 
@@ -51,14 +52,10 @@ export async function saveSetting(key: string, value: unknown): Promise<void> {
 }
 
 /** New chats use `agent` from now on, and so does the current one if it has not begun. */
-export async function makeDefault({ chats }: Parley, agent: string): Promise<void> {
-  const { current } = chats;
-  if (current?.isEmpty && current.session.agent !== agent) {
-    const chat = chats.create({ agent });
-    chat.setUnsent(current.unsent);
-    await chats.replace(current, chat);
-  }
-  await saveSetting('defaultAgent', agent);
+export async function makeDefault(parley: Parley, agent: string): Promise<void> {
+  const { current } = parley.chats;
+  if (current?.isEmpty && current.session.agent !== agent) await switchAgent(parley, current, agent);
+  else await saveSetting('defaultAgent', agent);
 }
 
 /** Changes one entry of `parley.agents` and leaves the others as they are. */
