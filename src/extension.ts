@@ -9,6 +9,8 @@ import { registerReview } from './editor/review/register.ts';
 import { registerSetup } from './editor/setup/register.ts';
 import { registerJobs } from './editor/jobs/register.ts';
 import { registerRescue } from './editor/rescue/register.ts';
+import { registerContext } from './editor/context/register.ts';
+import { registerHistory } from './editor/history/register.ts';
 
 let parley: Parley | undefined;
 
@@ -24,6 +26,8 @@ export function activate(context: Parley['context']): void {
   registerSetup(parley);
   registerJobs(parley);
   registerRescue(parley);
+  registerContext(parley);
+  registerHistory(parley);
 }
 
 export async function deactivate(): Promise<void> {

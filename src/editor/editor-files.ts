@@ -26,7 +26,7 @@ export const editorFiles: TextFiles = {
     const before = await this.read(path);
     if (before === undefined) {
       edit.createFile(uri, { contents: await vscode.workspace.encode(text, { uri }) });
-      return apply(edit, path);
+      return asAgent(uri, () => apply(edit, path));
     }
     const document = await vscode.workspace.openTextDocument(uri);
     const wanted = text
@@ -38,7 +38,9 @@ export const editorFiles: TextFiles = {
       throw new Error(`${path} is in the encoding ${document.encoding}, which cannot hold the new text.`);
     }
     // A document that is behind the disk could not be saved. The editor reloads it, as a step that can be undone.
-    if (!document.isDirty && document.getText() !== before) return vscode.workspace.fs.writeFile(uri, bytes);
+    if (!document.isDirty && document.getText() !== before) {
+      return asAgent(uri, async () => vscode.workspace.fs.writeFile(uri, bytes));
+    }
     return asAgent(document, async () => {
       edit.set(uri, [smallestEdit(document, wanted)]);
       await apply(edit, path);

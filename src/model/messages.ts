@@ -74,10 +74,13 @@ export type HostMessage =
   /** Adds text to the draft and puts the cursor there. */
   | { type: 'compose'; text: string }
   | { type: 'find' }
+  /** The view answers `pong` at once, which tells the host that no word of typing is still on its way. */
+  | { type: 'ping' }
   | HighlightReply;
 
 export type ViewMessage =
   | { type: 'ready' }
+  | { type: 'pong' }
   | { type: 'earlier'; before: number }
   | { type: 'focus'; focused: boolean }
   /** Sent at once when the draft turns empty or not, and debounced in between. */

@@ -29,7 +29,8 @@ export function registerAttention({ chats, sessions, context }: Parley): void {
     const running = chats.all().some(({ session }) => session.inTurn);
     const sidebar = chats.sidebar?.host;
     if (sidebar && 'show' in sidebar && badge !== shown.badge) {
-      sidebar.badge = badge > 0 ? { value: badge, tooltip: 'Waiting requests and unread chats' } : undefined;
+      // The editor keeps showing the last number if the badge is unset, but hides a zero.
+      sidebar.badge = { value: badge, tooltip: 'Waiting requests and unread chats' };
     }
     if (running !== shown.running) void vscode.commands.executeCommand('setContext', 'parley.running', running);
     shown = { badge: sidebar ? badge : 0, running };

@@ -1,9 +1,12 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import type { Chat } from '../../chats/chat.ts';
 import { Feed } from '../../chats/feed.ts';
 import type { ChatAction, ChatState, HostMessage, ViewMessage } from '../../model/messages.ts';
 import { mountPage } from '../page/page.ts';
+
+const PONG_MS = 2000;
 
 export interface ViewOwner {
   extensionUri: vscode.Uri;
@@ -23,6 +26,7 @@ export class ChatView {
   private sent?: ChatState;
   private refreshing = false;
   private wantsFocus = false;
+  private pong?: PromiseWithResolvers<void>;
   private readonly subscriptions: vscode.Disposable;
   private readonly onCompose = (text: string): void => this.post({ type: 'compose', text });
 
@@ -52,6 +56,17 @@ export class ChatView {
   focusComposer(): void {
     this.wantsFocus = !this.feed;
     if (this.feed) this.onCompose('');
+  }
+
+  /** Whether the user is here and typing nothing. It asks the page first, since word of a keystroke may be on its way. */
+  async hasIdleFocus(): Promise<boolean> {
+    const isIdle = (): boolean => this.focused && this.host.visible && !this.chat?.unsent.draft;
+    if (!isIdle()) return false;
+    this.pong ??= Promise.withResolvers();
+    const { promise } = this.pong;
+    this.post({ type: 'ping' });
+    await Promise.race([promise, delay(PONG_MS)]);
+    return isIdle();
   }
 
   /** Sends what has changed beside the thread, once for a run of changes. */
@@ -88,6 +103,10 @@ export class ChatView {
         this.loaded = true;
         this.disconnect();
         return this.connect();
+      case 'pong':
+        this.pong?.resolve();
+        this.pong = undefined;
+        return;
       case 'earlier':
         return this.feed?.sendEarlier(message.before);
       case 'draft':

@@ -79,11 +79,8 @@ export class Chats extends EventEmitter<Events> {
     return this.viewOf(chat)?.host.visible ?? false;
   }
 
-  /** Whether the user is at this chat and typing nothing, so that a picker can open without catching their keys. */
-  hasIdleFocus(sessionId: string): boolean {
-    return [this.sidebar, ...this.tabs.values()].some(
-      (view) => view?.chat?.id === sessionId && view.host.visible && view.focused && !view.chat.unsent.draft,
-    );
+  viewOfSession(id: string): ChatView | undefined {
+    return [this.sidebar, ...this.tabs.values()].find((view) => view?.chat?.id === id);
   }
 
   async reveal(chat: Chat): Promise<void> {

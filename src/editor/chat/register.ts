@@ -53,10 +53,10 @@ export function registerChat(parley: Parley): void {
   command(parley, 'parley.openChat', async () => chats.reveal(await chats.currentOrNew()));
   command(parley, 'parley.newChat', async () => {
     await chats.restore();
-    const blank = chats
-      .all()
-      .find((chat) => chat.isEmpty && !chat.unsent.draft && chats.viewOf(chat) === chats.sidebar);
-    await chats.reveal(blank ?? chats.create());
+    const shown = chats.sidebar?.chat;
+    const chat = chats.create();
+    // A blank chat gives way, since the default agent or the active folder may have changed.
+    await (shown?.isEmpty && !shown.unsent.draft ? chats.replace(shown, chat) : chats.reveal(chat));
   });
   command(parley, 'parley.openChatInEditor', async () => {
     const chat = await chats.currentOrNew();

@@ -9,7 +9,10 @@ import { rememberChoice } from './chat-setup.ts';
 /** The choice holds for new chats too. A chat that has begun stays with its agent, and a new one opens. */
 export async function selectAgent(parley: Parley, from: Chat): Promise<void> {
   const agent = await pickAgent(parley, 'Select Agent', from.session.agent);
-  if (!agent || agent === from.session.agent) return;
+  if (agent && agent !== from.session.agent) await switchAgent(parley, from, agent);
+}
+
+export async function switchAgent(parley: Parley, from: Chat, agent: string): Promise<void> {
   const chat = parley.chats.create({ agent });
   const { draft, attachments } = from.unsent;
   chat.setUnsent({ draft, attachments });

@@ -14,6 +14,7 @@ export class Presenter {
   /** Those that the user has had a picker or a notification for. */
   private readonly offered = new WeakSet<Pending>();
   private showing?: { pending: Pending; abort: AbortController };
+  private offering = false;
   private pause?: NodeJS.Timeout;
 
   constructor(private readonly parley: Parley) {}
@@ -32,14 +33,24 @@ export class Presenter {
   }
 
   private offerNew(): void {
-    for (const pending of this.parley.sessions.requests.list()) {
-      if (this.offered.has(pending)) continue;
-      const isBusy = this.showing !== undefined || this.pause !== undefined;
-      // Its turn comes when the open picker closes.
-      if (this.pause || this.showing?.pending.asker === pending.asker) continue;
-      if (!isBusy && this.parley.chats.hasIdleFocus(pending.asker.id)) void this.show(pending);
-      else void this.notify(pending);
-    }
+    const { requests } = this.parley.sessions;
+    // A request behind another of its chat has its turn when that one's picker closes.
+    const next = requests
+      .list()
+      .find((pending) => !this.offered.has(pending) && pending.asker !== this.showing?.pending.asker);
+    if (!next || this.pause || this.offering) return;
+    this.offering = true;
+    void this.offer(next).finally(() => {
+      this.offering = false;
+      this.offerNew();
+    });
+  }
+
+  private async offer(pending: Pending): Promise<void> {
+    const { chats, sessions } = this.parley;
+    const isAtChat = await chats.viewOfSession(pending.asker.id)?.hasIdleFocus();
+    if (!sessions.requests.has(pending) || this.offered.has(pending)) return;
+    void (isAtChat && !this.showing ? this.show(pending) : this.notify(pending));
   }
 
   private async notify(pending: Pending): Promise<void> {
