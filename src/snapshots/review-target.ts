@@ -69,9 +69,13 @@ export async function resolveTarget(store: Store, target: ReviewTarget, unsaved:
 }
 
 async function workingTree(store: Store, repository: Repository, unsaved: Unsaved[]): Promise<Subject> {
-  const snapshot = await capture(store);
+  // The baseline needs the commit in the store, and that can be seen to while the disk is read.
+  const [snapshot] = await Promise.all([
+    capture(store),
+    repository.head && treeOfCommit(store, repository.head, repository),
+  ]);
   const [before, after, skipped] = await Promise.all([
-    baseline(store, snapshot, snapshot.head),
+    baseline(store, snapshot, snapshot.head, repository),
     withUnsaved(store, snapshot.tree, unsaved),
     missedOnDisk(repository, snapshot),
   ]);

@@ -46,9 +46,13 @@ export class Board implements vscode.Disposable {
   /** It takes the place of the last review of the same target, whose findings it has followed up. */
   async add(review: StoredReview): Promise<void> {
     const { root, series } = review.report;
-    await Promise.all([this.put(review), this.shelf.save(review)]);
-    const others = this.reviews.filter((other) => other !== review);
+    const others = this.reviews;
     const replaced = others.filter(({ report }) => report.root === root && report.series === series);
+    // The user may have dismissed a finding while a panel was cross-checking it.
+    const earlier = replaced.flatMap(({ report }) => report.findings);
+    const dismissed = new Set(earlier.filter(({ state }) => state === 'dismissed').map(({ id }) => id));
+    for (const finding of review.report.findings) if (dismissed.has(finding.id)) finding.state = 'dismissed';
+    await Promise.all([this.put(review), this.shelf.save(review)]);
     await this.remove([...replaced, ...others.filter((other) => !replaced.includes(other)).slice(MAX_REVIEWS - 1)]);
   }
 

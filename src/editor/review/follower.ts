@@ -131,6 +131,8 @@ function relocate(marks: Mark[], uri: vscode.Uri, text: string | undefined): voi
   for (const mark of marks) {
     const location = mark.finding.location!;
     Object.assign(mark, track ? { uri, place: track(location) } : asReviewed(report, location));
-    if (track) mark.finding.state = stateIn(lines, mark.place, mark.finding);
+    if (!track) continue;
+    mark.indent = Math.max(0, lines[mark.place.line - 1]?.search(/\S/) ?? 0);
+    mark.finding.state = stateIn(lines, mark.place, mark.finding);
   }
 }

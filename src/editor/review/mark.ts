@@ -16,6 +16,8 @@ export interface Mark {
   /** The working file, or else a read-only document. */
   uri: vscode.Uri;
   place: Tracked;
+  /** Of its first line, so that a squiggle starts at the code. */
+  indent?: number;
 }
 
 /** Findings with no location still need a document to be a comment and a problem in. */
@@ -69,9 +71,9 @@ export function canApply(mark: Mark): boolean {
   return finding.state === 'open' && finding.suggestion !== undefined && place.intact && isInWorkingFile(mark);
 }
 
-export function rangeOf({ line, endLine }: Tracked): vscode.Range {
+export function rangeOf({ line, endLine }: Tracked, indent = 0): vscode.Range {
   // The editor cuts a column that is past the end of the line.
-  return new vscode.Range(line - 1, 0, endLine - 1, 100_000);
+  return new vscode.Range(line - 1, indent, endLine - 1, 100_000);
 }
 
 /** The finding with the file and lines that it has now. */

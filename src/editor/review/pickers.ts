@@ -134,14 +134,12 @@ export async function pickPanel({ launcher, context }: Parley): Promise<NonNulla
   let ids = context.globalState.get(LAST_PANEL, [agentFor('review')]);
   let placeHolder = 'Choose two or more agents';
   do {
-    const rows = launcher
-      .agents()
-      .map(({ id, name, billing }) => ({
-        id,
-        label: inLabel(name),
-        description: inLabel(billing),
-        picked: ids.includes(id),
-      }));
+    const rows = launcher.agents().map(({ id, name, billing }) => ({
+      id,
+      label: inLabel(name),
+      description: inLabel(billing),
+      picked: ids.includes(id),
+    }));
     const chosen = await answered(
       vscode.window.showQuickPick(rows, { title: 'Panel Review', placeHolder, canPickMany: true }),
     );

@@ -41,9 +41,9 @@ export function showProblems(board: Board): vscode.Disposable {
   );
 }
 
-function diagnosticOf({ finding, place, review }: Mark): vscode.Diagnostic {
+function diagnosticOf({ finding, place, indent, review }: Mark): vscode.Diagnostic {
   const level = isRefuted(finding) ? INFORMATION : LEVELS[finding.severity];
-  const diagnostic = new vscode.Diagnostic(rangeOf(place), finding.title, level);
+  const diagnostic = new vscode.Diagnostic(rangeOf(place, indent), finding.title, level);
   diagnostic.source = review.report.agents.length > 1 ? 'Panel review' : `${finding.agent} review`;
   diagnostic.code = isRefuted(finding) ? 'refuted' : finding.severity;
   return diagnostic;

@@ -27,6 +27,8 @@ export interface ReviewHooks extends RunOptions {
 
 export interface ReviewJobData {
   options: ReviewOptions;
+  /** Whom a remedy such as Sign In is for. */
+  agent: string;
   reportId?: string;
 }
 
@@ -56,6 +58,7 @@ export async function review(parley: Parley, given: unknown, hooks: ReviewHooks 
   const prepared = await prepareReview({ ...options, target, reviewers: reviewersFor(options) }, host);
   if (hooks.signal?.aborted) throw new vscode.CancellationError();
 
+  const data = { options, agent: prepared.members[0]!.agent };
   let report: Report | undefined;
   const work = async (job: JobContext<ReviewJobData>): Promise<Outcome> => {
     const onSession = (session: Session, label: string): void => {
@@ -70,7 +73,7 @@ export async function review(parley: Parley, given: unknown, hooks: ReviewHooks 
     // A review that was called off before it found anything is not worth the place of the last one.
     if (report.status !== 'cancelled' || report.passes.some(({ failure }) => !failure)) {
       await board.add({ report: structuredClone(report), options, renames: [] });
-      await job.save({ data: { options, reportId: report.id } });
+      await job.save({ data: { ...data, reportId: report.id } });
     }
     return outcomeOf(report);
   };
@@ -80,7 +83,7 @@ export async function review(parley: Parley, given: unknown, hooks: ReviewHooks 
     title: `Review: ${prepared.plan.title}`,
     cwd: options.cwd,
     chatId: hooks.chatId,
-    data: { options },
+    data,
   };
   const { id, ended } = await (hooks.resume
     ? jobs.resume(hooks.resume, work, hooks)

@@ -16,6 +16,9 @@ import { review } from './run.ts';
 type Options = ReviewOptions & { cwd: string };
 type Result = Promise<Report | undefined>;
 
+/** The options of the reviews that commands have started and that are not over. */
+const running = new Set<string>();
+
 async function optionsFrom(argument: unknown, uncommitted = true): Promise<Options> {
   const clicked = sourceControlPath(argument);
   const options = parseReviewOptions(clicked === undefined ? argument : {});
@@ -65,6 +68,10 @@ export async function reviewAgain(parley: Parley, given: unknown): Result {
 
 export async function start(parley: Parley, options: ReviewOptions, resume?: string): Result {
   const title = options.agents ? 'Panel review' : options.adversarial ? 'Adversarial review' : 'Review';
+  // A second click must not pay for the same review twice.
+  const key = JSON.stringify(parseReviewOptions(options));
+  if (running.has(key)) return void vscode.window.showInformationMessage('That review is already running.');
+  running.add(key);
   try {
     return await vscode.window.withProgress(
       { location: vscode.ProgressLocation.Notification, title, cancellable: true },
@@ -82,6 +89,8 @@ export async function start(parley: Parley, options: ReviewOptions, resume?: str
     if (!(error instanceof NothingToReview)) throw error;
     void reporting(parley.log, () => offerInstead(parley, options, error));
     return undefined;
+  } finally {
+    running.delete(key);
   }
 }
 

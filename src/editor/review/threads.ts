@@ -21,7 +21,7 @@ const ACTIONS = {
 export class Threads implements vscode.Disposable {
   private readonly controller = vscode.comments.createCommentController('parley.review', 'Parley Review');
   private readonly threads = new Map<Mark, { thread: vscode.CommentThread; drawn: string }>();
-  private readonly opened = new WeakSet<Mark>();
+  private opened?: Mark;
   private readonly listeners: vscode.Disposable;
 
   constructor(private readonly board: Board) {
@@ -37,8 +37,11 @@ export class Threads implements vscode.Disposable {
     return [...this.threads].find(([, shown]) => shown.thread === thread)?.[0];
   }
 
+  /** Opens one finding's thread and closes the last, as a reader goes down the list. */
   expand(mark: Mark): void {
-    this.opened.add(mark);
+    const last = this.opened && this.threads.get(this.opened)?.thread;
+    if (last && this.opened !== mark) last.collapsibleState = vscode.CommentThreadCollapsibleState.Collapsed;
+    this.opened = mark;
     this.draw();
     const thread = this.threads.get(mark)?.thread;
     if (thread) thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
@@ -52,7 +55,7 @@ export class Threads implements vscode.Disposable {
     const open = this.board.open();
     const visible = new Set(vscode.window.visibleTextEditors.map(({ document }) => document.uri.toString()));
     const onScreen = Array.from(visible, (uri) => open.filter((mark) => mark.uri.toString() === uri).slice(0, THREADS));
-    return new Set([...open.slice(0, THREADS), ...onScreen.flat(), ...open.filter((mark) => this.opened.has(mark))]);
+    return new Set([...open.slice(0, THREADS), ...onScreen.flat(), ...open.filter((mark) => mark === this.opened)]);
   }
 
   private draw(): void {

@@ -114,7 +114,7 @@ function findingItem(mark: Mark): vscode.TreeItem {
 function rowsOf({ report, options }: StoredReview, marks: Mark[]): Node[] {
   const command = { title: 'Open Report', command: 'parley.openReviewReport', arguments: [report.id] };
   const remark = (text: string, iconPath: vscode.ThemeIcon, tooltip = text): Row => ({
-    item: { label: inLabel(text.replace(/\s+/g, ' ')), iconPath, tooltip, command },
+    item: { label: inLabel(text.replace(/\s+/g, ' ').replaceAll('`', '')), iconPath, tooltip, command },
   });
   const group = (label: string, symbol: string, size: number, children: () => Node[]): Row[] => {
     const item = {

@@ -7,6 +7,8 @@ import { mergeFindings } from '../../../src/model/review/matching.ts';
 import { parseReviewOptions } from '../../../src/model/review/options.ts';
 import { attribution, coverage, headline, judge } from '../../../src/model/review/outcome.ts';
 import { toSarif } from '../../../src/model/review/sarif.ts';
+import { stateIn } from '../../../src/model/review/suggestion.ts';
+import { tracker } from '../../../src/model/review/tracking.ts';
 import { finding, report } from './samples.js';
 
 const REWORDED = {
@@ -49,6 +51,26 @@ describe('merging the findings of a panel', () => {
     });
     fc.assert(property, { seed: 11, numRuns: 300 });
   });
+});
+
+describe('a suggestion', () => {
+  const cases = [
+    ['that replaces a line', 'fix', 'a fix c', 'applied'],
+    ['that adds a line before', 'guard\nbug', 'a guard bug c', 'applied'],
+    ['that adds a line after', 'bug\nclose', 'a bug close c', 'applied'],
+    ['that repeats a neighbour, untouched', 'c', 'a bug c', 'open'],
+    ['passed over for another edit', 'fix', 'a other c', 'open'],
+  ];
+  const stateAfter = (now, fields) => {
+    const text = now.replaceAll(' ', '\n');
+    return stateIn(text.split('\n'), tracker('a\nbug\nc', text)({ line: 2, endLine: 2 }), finding(fields));
+  };
+  for (const [name, suggestion, now, state] of cases) {
+    it(`${name} is ${state}, and open once that is undone`, () => {
+      assert.equal(stateAfter(now, { suggestion }), state);
+      assert.equal(stateAfter('a bug c', { suggestion, state }), 'open');
+    });
+  }
 });
 
 describe('reviewing again', () => {

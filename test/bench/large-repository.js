@@ -1,0 +1,41 @@
+// A repository of 50,000 files, and `git status` on it as the yardstick.
+import { execFile } from 'node:child_process';
+import { setTimeout } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { commitFiles, git, gitEnv, gitRepository, writeFiles } from '../support/folders.js';
+
+const FILES = 50_000;
+const CHANGED = 20;
+
+const pathOf = (n) => `packages/p${n % 50}/src/m${Math.floor(n / 50) % 50}/file-${n}.ts`;
+const textOf = (n, round = 0) => `export const value${n} = ${round};\n`.repeat(30);
+
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+export async function timed(task) {
+  const start = performance.now();
+  await task();
+  return performance.now() - start;
+}
+
+export async function largeRepository() {
+  const files = Object.fromEntries(Array.from({ length: FILES }, (_, n) => [pathOf(n), textOf(n)]));
+  const dir = gitRepository({ '.gitignore': 'node_modules\n' });
+  // Left to itself, git would pack the objects in the background, during the timings.
+  git(dir, 'config', 'gc.auto', '0');
+  commitFiles(dir, files);
+  git(dir, 'repack', '-adq');
+  writeFiles(dir, { 'node_modules/a/index.js': '' });
+  // Git rereads files that are as new as its index, which would slow `git status` down unfairly.
+  await setTimeout(1100);
+  git(dir, 'status');
+  return {
+    dir,
+    files: FILES,
+    changed: CHANGED,
+    change(round) {
+      for (let n = 0; n < CHANGED; n++) writeFiles(dir, { [pathOf(n * 2473)]: textOf(n, round) });
+    },
+    timeStatus: () => timed(() => promisify(execFile)('git', ['status', '--porcelain'], { cwd: dir, env: gitEnv })),
+  };
+}
