@@ -21,7 +21,6 @@ export interface ClientHost {
   /** A question outside any session, as during sign-in. */
   question(question: Question, signal: AbortSignal): Promise<Answer>;
   authChanged(status: AuthStatusUpdateNotification): void;
-  pageVisited(): void;
 }
 
 export function capabilitiesFor({ lock }: Launch): ClientCapabilities {
@@ -44,10 +43,13 @@ export function clientApp(launch: Launch, host: ClientHost): ClientApp {
     return host.route(sessionId);
   };
 
+  /** Open requests to visit a page. The agent may learn that it was visited before the user answers here. */
+  const pages = new Map<unknown, AbortController>();
+
   return client({ name: 'parley' })
     .onNotification(session.update, ({ params }) => host.update(params))
     .onNotification(auth.statusUpdate, ({ params }) => host.authChanged(params))
-    .onNotification(elicitation.complete, () => host.pageVisited())
+    .onNotification(elicitation.complete, ({ params }) => pages.get(params.elicitationId)?.abort())
     .onRequest(session.requestPermission, async ({ params, signal }) => {
       const { peer, source } = host.route(params.sessionId);
       const options = params.options.map(({ optionId, name, kind }) => ({ id: optionId, name, kind }));
@@ -57,7 +59,13 @@ export function clientApp(launch: Launch, host: ClientHost): ClientApp {
     .onRequest(elicitation.create, async ({ params, signal }) => {
       const inSession = 'sessionId' in params && typeof params.sessionId === 'string' && params.sessionId;
       const asked = inSession ? unlocked(inSession).peer : host;
-      return (await asked.question(fromElicitation(params), signal)) ?? { action: 'cancel' };
+      const question = fromElicitation(params);
+      const visited = new AbortController();
+      const page = 'elicitationId' in params ? params.elicitationId : undefined;
+      pages.set(page, visited);
+      const answer = await asked.question(question, AbortSignal.any([signal, visited.signal]));
+      pages.delete(page);
+      return answer ?? { action: visited.signal.aborted ? 'accept' : 'cancel' };
     })
     .onRequest(fs.readTextFile, async ({ params: { sessionId, path, line, limit }, signal }) => {
       const text = await host.route(sessionId).peer.readFile(path, signal);

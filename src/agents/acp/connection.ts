@@ -22,9 +22,6 @@ export interface SessionRoute extends Route {
 
 interface Events {
   traffic: [Traffic];
-  auth: [acp.AuthStatusUpdateNotification];
-  /** The agent says that the page it asked the user to visit has done its job. */
-  pageVisited: [];
   lost: [Failure];
 }
 
@@ -67,8 +64,8 @@ export class Connection extends EventEmitter<Events> {
       update: (notification) => this.deliver(notification),
       route: (id) => this.routes.get(id) ?? unknownSession(id),
       question: async (question, signal) => (await this.onQuestion?.(question, signal)) ?? null,
-      authChanged: (status) => this.emit('auth', status),
-      pageVisited: () => this.emit('pageVisited'),
+      authChanged: ({ state, accounts }) =>
+        this.note(`sign-in: ${[state, accounts?.find(({ active }) => active)?.label].filter(Boolean).join(', ')}`),
     }).connect(wire);
 
     // The SDK closes once it has handed over the last message, so nothing that the agent said is lost.

@@ -1,6 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { methods, type AgentCapabilities, type InitializeResponse, type McpServer } from '@agentclientprotocol/sdk';
-import type { NewSessionRequest, PromptRequest, SessionUpdate } from '@agentclientprotocol/sdk';
+import type {
+  NewSessionRequest,
+  PromptRequest,
+  SessionUpdate,
+  SetSessionConfigOptionRequest,
+} from '@agentclientprotocol/sdk';
 import * as z from 'zod';
 import type { ThreadEvent } from '../../model/events.ts';
 import { LIMITS } from '../../model/limits.ts';
@@ -97,7 +102,7 @@ export class Conversation {
     else if (id === MODEL_OPTION)
       await connection.call((agent) => agent.request('session/set_model', { sessionId, modelId: value }));
     else {
-      const params = {
+      const params: SetSessionConfigOptionRequest = {
         sessionId,
         configId: id,
         ...(typeof value === 'boolean' ? ({ type: 'boolean', value } as const) : { value }),

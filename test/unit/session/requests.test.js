@@ -113,6 +113,17 @@ describe('permission requests', () => {
     assert.deepEqual(outcomes(agent), ['reject']);
   });
 
+  it('withdraws a request to visit a page once the agent says it was visited', async () => {
+    const { agent, open, pending } = setUp();
+    const params = { mode: 'url', message: 'Sign in', url: 'https://example.com/', elicitationId: 'e' };
+    const complete = [{ wait: 'visited' }, { notify: 'elicitation/complete', params: { elicitationId: 'e' } }];
+    const turn = run(open(), [{ all: [{ request: 'elicitation/create', params }, complete] }]);
+    await pending();
+    agent.release('visited');
+    await turn;
+    assert.deepEqual(agent.answers()[0].result, { action: 'accept' });
+  });
+
   it('takes a form question to the queue and its answer back', async () => {
     const { agent, open, pending } = setUp();
     const requestedSchema = {
