@@ -1,5 +1,6 @@
 // Themes and grammars, taken from the extensions that give them to the editor.
-import { parse } from 'jsonc-parser';
+import { readFile } from 'node:fs/promises';
+import { parse as parseWithComments } from 'jsonc-parser';
 import * as vscode from 'vscode';
 import type { Grammar, ThemeRule } from '../../model/highlighting.ts';
 
@@ -38,7 +39,7 @@ export async function grammarsFor(label: string): Promise<Grammar[]> {
   const grammars: Grammar[] = [];
   for (const scope of scopes) {
     const file = known.findLast(({ scopeName }) => scopeName === scope);
-    const grammar = file && (await readJson<Grammar>(vscode.Uri.joinPath(file.root, file.path)));
+    const grammar = file && (await readJson<Grammar>(vscode.Uri.joinPath(file.root, file.path), JSON.parse));
     if (!grammar?.scopeName) continue;
     if (grammars.push(grammar) === MAX_GRAMMARS) break;
     for (const [embedded] of JSON.stringify(grammar).matchAll(/(?<="include":")[^"#$]+/g)) scopes.add(embedded);
@@ -54,16 +55,16 @@ function contributed<Point extends keyof Contributions>(point: Point): (Contribu
 }
 
 async function readRules(file: vscode.Uri): Promise<ThemeRule[]> {
-  const { include, tokenColors } = (await readJson<ThemeFile>(file)) ?? {};
+  const { include, tokenColors } = (await readJson<ThemeFile>(file, parseWithComments)) ?? {};
   const inherited = include ? await readRules(vscode.Uri.joinPath(file, '..', include)) : [];
   return [...inherited, ...(Array.isArray(tokenColors) ? tokenColors : [])];
 }
 
 /** Gives nothing for a property list or an unreadable file: the page then uses its built-in colours. */
-async function readJson<Shape>(file: vscode.Uri): Promise<Shape | undefined> {
-  if (!file.path.endsWith('.json')) return undefined;
-  return vscode.workspace.fs.readFile(file).then(
-    (bytes) => parse(new TextDecoder().decode(bytes)) as Shape,
-    () => undefined,
-  );
+async function readJson<Shape>(file: vscode.Uri, parse: (text: string) => unknown): Promise<Shape | undefined> {
+  try {
+    return parse(await readFile(file.fsPath, 'utf8')) as Shape;
+  } catch {
+    return undefined;
+  }
 }

@@ -44,8 +44,9 @@ effect(() => {
 
 receive('mentions', (reply) => {
   if (word.value !== `@${reply.query}`) return;
+  // A second answer to one query only adds rows, and must not move the reader's choice.
+  if (found.value?.query !== reply.query) active.value = 0;
   found.value = reply;
-  active.value = 0;
   if (acceptWhenFound) completions.value[0]?.accept();
   acceptWhenFound = false;
 });
@@ -79,10 +80,10 @@ function replaceWord(text: string): void {
 }
 
 /** Acts on a key that is meant for the list, and says whether it was. */
-export function completeWith({ key, shiftKey }: KeyboardEvent): boolean {
+export function completeWith({ key }: KeyboardEvent): boolean {
   const { length } = completions.value;
   const chosen = completions.value[active.value];
-  if (!chosen || shiftKey) return false;
+  if (!chosen) return false;
   if (key === 'Escape') dismissed.value = true;
   else if (key === 'ArrowDown') active.value = (active.value + 1) % length;
   else if (key === 'ArrowUp') active.value = (active.value + length - 1) % length;

@@ -83,7 +83,10 @@ function DraftBox(): VNode {
 }
 
 function onKeyDown(event: KeyboardEvent): void {
-  if (isComposing(event) || !(completeWith(event) || recallWith(event) || sendWith(event))) return;
+  if (isComposing(event)) return;
+  const modified = event.shiftKey || event.altKey || event.ctrlKey || event.metaKey;
+  const handlers = modified ? [sendWith] : [completeWith, recallWith, pageWith, sendWith];
+  if (!handlers.some((handle) => handle(event))) return;
   event.preventDefault();
   // The editor would act on the key as well.
   event.stopPropagation();
@@ -95,8 +98,17 @@ function sendWith({ key, shiftKey, altKey, ctrlKey, metaKey }: KeyboardEvent): b
   return true;
 }
 
-function recallWith({ key, target, shiftKey, altKey, ctrlKey, metaKey }: KeyboardEvent): boolean {
-  if ((key !== 'ArrowUp' && key !== 'ArrowDown') || shiftKey || altKey || ctrlKey || metaKey) return false;
+/** The Page keys scroll the transcript, unless the draft is long enough to scroll itself. */
+function pageWith({ key, target }: KeyboardEvent): boolean {
+  const box = target as HTMLElement;
+  if (!key.startsWith('Page') || box.scrollHeight > box.clientHeight) return false;
+  const scroller = document.querySelector('.transcript > .scroller') as HTMLElement;
+  scroller.scrollBy(0, scroller.clientHeight * (key === 'PageUp' ? -0.85 : 0.85));
+  return true;
+}
+
+function recallWith({ key, target }: KeyboardEvent): boolean {
+  if (key !== 'ArrowUp' && key !== 'ArrowDown') return false;
   const { value, selectionStart } = target as HTMLTextAreaElement;
   const up = key === 'ArrowUp';
   if ((up ? value.slice(0, selectionStart) : value.slice(selectionStart)).includes('\n')) return false;

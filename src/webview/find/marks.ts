@@ -1,7 +1,8 @@
 // Finds matches in the DOM and paints them, without changing it.
+import { renderNow } from '../rendering.ts';
 import { following } from '../scroll/follow.ts';
 import { type Gap, gapOf, jump } from '../scroll/gaps.ts';
-import { setFold } from '../transcript/fold.tsx';
+import { borrowFold, returnFolds } from '../transcript/fold.tsx';
 import { drawEntry } from '../transcript/reveal.ts';
 import { countMatches, type Match } from './search.ts';
 
@@ -13,11 +14,15 @@ const INLINE = 'span:not(.title), a, code, strong, em, del:not(.diff-line)';
 type Hit = Range | { gap: Gap; matches: number };
 
 export function showMatch(match: Match, pattern: RegExp): void {
-  setFold(String(match.at), true);
+  returnFolds();
+  borrowFold(String(match.at));
   const entry = drawEntry(match.at);
   if (!entry) return;
   let hit = nthHit(entry, match.nth, pattern);
-  for (; hit && !(hit instanceof Range); hit = nthHit(entry, match.nth, pattern)) hit.gap.fill();
+  for (; hit && !(hit instanceof Range); hit = nthHit(entry, match.nth, pattern)) {
+    hit.gap.fill();
+    renderNow();
+  }
   following.value = 'no';
   const range = hit;
   jump(() => (range ? scrollTo(range) : entry.scrollIntoView({ block: 'center' })));

@@ -24,8 +24,10 @@ export function Coloured(props: Props): VNode {
 
   useLayoutEffect(() => {
     if (!language) return;
-    const colour = async ({ code, context }: Props): Promise<void> => {
+    const colour = async ({ code: whole, context }: Props): Promise<void> => {
       timer.current = undefined;
+      // Half of a closing fence would vanish again, and take the colours with it.
+      const code = whole.replace(/\n {0,3}[`~]+$/, '\n');
       const spans = await highlight({ language, code, context: context() });
       if (spans) withNextRender(() => setDone({ code, spans }));
     };

@@ -58,6 +58,11 @@ class Cutter {
     this.previous = line;
   }
 
+  /** A lone dash is far more often the start of an item than the underline of a heading, which would flash. */
+  takeUnfinished(line: string): void {
+    this.take(line === '-' && this.open?.kind === 'prose' ? '- ' : line);
+  }
+
   private takeCode(line: string, head: string): void {
     const [, indent = '', marker = ''] = FENCE.exec(head) ?? [];
     const margin = line.search(/[^ ]|$/);
@@ -163,7 +168,7 @@ export class Outliner {
     this.unfinished = fresh.slice(from) + held;
 
     const trial = this.cutter.fork();
-    if (from < fresh.length) trial.take(fresh.slice(from));
+    if (from < fresh.length) trial.takeUnfinished(fresh.slice(from));
     const blocks = this.cutter.closed.concat(trial.closed, trial.open ?? []);
     return { blocks, definitions: trial.definitions };
   }

@@ -67,7 +67,13 @@ function renderToken(token: MarkedToken): ComponentChildren {
 
 function renderList({ ordered, start, items }: Tokens.List): VNode {
   const rows = items.map((item) => <li class={item.task ? 'task' : undefined}>{renderTokens(item.tokens)}</li>);
-  return ordered ? <ol start={Number(start)}>{rows}</ol> : <ul>{rows}</ul>;
+  if (!ordered) return <ul>{rows}</ul>;
+  const digits = String(Number(start) + items.length - 1).length;
+  return (
+    <ol start={Number(start)} style={{ paddingInlineStart: `max(24px, ${digits + 1.2}ch)` }}>
+      {rows}
+    </ol>
+  );
 }
 
 export function renderRow(cells: Tokens.TableCell[]): VNode {

@@ -1,10 +1,11 @@
 // The pages that are not drawn, for whatever must reach into them: find, copy and jumps.
+import { renderNow } from '../rendering.ts';
 import { NEAR } from './viewport.ts';
 
 export interface Gap {
   content: unknown;
   text(): string;
-  /** Draws the page before returning. */
+  /** Has the page drawn by the next render. */
   fill(): void;
 }
 
@@ -26,7 +27,9 @@ export function fillGaps(wanted: (element: Element, gap: Gap) => boolean, prepar
     return gap && wanted(element, gap) ? gap : [];
   });
   for (const gap of found) gap.fill();
-  if (found.length > 0) fillGaps(wanted, prepare);
+  if (found.length === 0) return;
+  renderNow();
+  fillGaps(wanted, prepare);
 }
 
 /** Scrolls with `align`, and again after drawing the pages that come near, whose heights were only guesses. */
@@ -40,6 +43,10 @@ export function jump(align: () => void): void {
 
 /** Draws every page that the selection spans, so that a copy of it lacks nothing. */
 export function fillSelection(): void {
+  fillGaps(isSelected);
+}
+
+export function isSelected(element: Element): boolean {
   const selection = getSelection();
-  if (selection?.isCollapsed === false) fillGaps((element) => selection.getRangeAt(0).intersectsNode(element));
+  return selection?.isCollapsed === false && selection.getRangeAt(0).intersectsNode(element);
 }

@@ -1,6 +1,6 @@
 import { Component, type ComponentChildren, createRef, h } from 'preact';
-import { renderNow, withNextRender } from '../rendering.ts';
-import { type Gap, registerGap } from './gaps.ts';
+import { withNextRender } from '../rendering.ts';
+import { type Gap, isSelected, registerGap } from './gaps.ts';
 import { watchViewport } from './viewport.ts';
 
 export interface Source<Content> {
@@ -73,8 +73,10 @@ export class Page<Content> extends Component<Props<Content>, State> {
   }
 
   private release(element: HTMLElement): void {
-    if (this.near || !element.isConnected || inUse(element)) return;
-    this.setState({ drawn: false, measured: element.getBoundingClientRect().height });
+    if (this.near || !this.state.drawn || !element.isConnected) return;
+    const retry = (): void => withNextRender(() => this.release(element));
+    if (inUse(element)) document.addEventListener('selectionchange', retry, { once: true });
+    else this.setState({ drawn: false, measured: element.getBoundingClientRect().height });
   }
 
   private asGap(): Gap {
@@ -85,7 +87,6 @@ export class Page<Content> extends Component<Props<Content>, State> {
       fill: () => {
         this.near = true;
         this.setState({ drawn: true });
-        renderNow();
         // Watching afresh reports where the page is now, so that one which stays out of sight is let go again.
         this.unwatch?.();
         this.unwatch = undefined;
@@ -101,7 +102,5 @@ function same(a: unknown, b: unknown): boolean {
 }
 
 function inUse(element: Element): boolean {
-  const selection = getSelection();
-  const selected = selection?.isCollapsed === false && selection.containsNode(element, true);
-  return selected || element.contains(document.activeElement) || element.querySelector('textarea') !== null;
+  return isSelected(element) || element.contains(document.activeElement) || element.querySelector('textarea') !== null;
 }

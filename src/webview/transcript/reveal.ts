@@ -1,17 +1,17 @@
 import { renderNow } from '../rendering.ts';
 import { layout, thread } from '../replica.ts';
 import { fillGaps } from '../scroll/gaps.ts';
-import { setFold } from './fold.tsx';
+import { borrowFold } from './fold.tsx';
 
 /** Brings a loaded entry into the DOM, through whatever holds it. */
 export function drawEntry(at: number): Element | null {
   const parent = thread.entries[at]?.parent;
   if (parent !== undefined && thread.entries[parent]) {
-    setFold(String(parent), true);
+    borrowFold(String(parent));
     drawEntry(parent);
   }
   const [first = at, ...others] = layout.value.runs.get(at) ?? [];
-  if (others.length > 0) setFold(`run ${first}`, true);
+  if (others.length > 0) borrowFold(`run ${first}`);
   renderNow();
   // Only pages of rows hold indexes, and a chapter holds them as `[page number, indexes]`.
   const holds = (content: unknown): boolean =>

@@ -1,6 +1,7 @@
 // The recursive part of the transcript: rows hold subagents and runs of tool calls, which hold entries.
 import { useComputed } from '@preact/signals';
 import type { VNode } from 'preact';
+import { useErrorBoundary } from 'preact/hooks';
 import type { SubagentEntry, ToolEntry } from '../../model/thread.ts';
 import { Icon, IconButton } from '../controls.tsx';
 import { post } from '../host.ts';
@@ -10,6 +11,7 @@ import { proseHeight } from '../scroll/lines.ts';
 import { inPagesOf, Paged } from '../scroll/paged.tsx';
 import { EntryBody } from './entry-body.tsx';
 import { FoldButton, folds, useFold } from './fold.tsx';
+import { Output } from './output.tsx';
 import { isActive, StatusIcon, summariseRun } from './status.tsx';
 
 const ENTRIES_PER_PAGE = 8;
@@ -42,7 +44,10 @@ function Row({ at }: { at: number }): VNode {
 
 function EntryView({ at }: { at: number }): VNode | null {
   const entry = useEntry(at);
+  // One entry that cannot be drawn must not take the chat with it.
+  const [error] = useErrorBoundary();
   if (!entry) return null;
+  if (error) return <Output text={'text' in entry && entry.text ? entry.text : JSON.stringify(entry)} />;
   return (
     <div class="entry" data-kind={entry.kind} data-at={at}>
       {entry.kind === 'subagent' ? <Subagent at={at} entry={entry} /> : <EntryBody at={at} entry={entry} />}

@@ -46,7 +46,9 @@ export function Tool({ at, entry }: Props): VNode {
       <div class="head">
         <FoldButton id={String(at)} open={open}>
           <Icon name={(TOOLS[tool] ?? TOOLS.other).icon} />
-          <span class="title">{title}</span>
+          <span class="title" title={title.slice(0, 1000)}>
+            {title}
+          </span>
           {Boolean(exitCode) && <span class="detail error aside">exit {exitCode}</span>}
           <StatusIcon status={status} />
         </FoldButton>

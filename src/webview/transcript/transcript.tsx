@@ -5,6 +5,7 @@ import { Welcome } from '../chrome/welcome.tsx';
 import { IconButton } from '../controls.tsx';
 import { chatId, loadedFrom, loadEarlier } from '../replica.ts';
 import { followEnd, following } from '../scroll/follow.ts';
+import { isSelected } from '../scroll/gaps.ts';
 import { watchViewport } from '../scroll/viewport.ts';
 import { TOP } from '../layout.ts';
 import { keepPlace } from './place.ts';
@@ -32,13 +33,23 @@ export function Transcript(): VNode {
   );
 }
 
-/** Stands for the entries that the host has not sent, and asks for them for as long as it is near. */
+/** Stands for the entries that the host has not sent, and asks for them for as long as it is near or selected. */
 function Earlier(): VNode {
   const element = useRef<HTMLDivElement>(null);
   const missing = loadedFrom.value;
   useLayoutEffect(() => {
     if (missing === 0) return undefined;
-    return watchViewport(element.current as Element, (near) => near && loadEarlier());
+    const spacer = element.current as Element;
+    const loadIfSelected = (): void => {
+      if (isSelected(spacer)) loadEarlier();
+    };
+    const unwatch = watchViewport(spacer, (near) => near && loadEarlier());
+    document.addEventListener('selectionchange', loadIfSelected);
+    loadIfSelected();
+    return () => {
+      unwatch();
+      document.removeEventListener('selectionchange', loadIfSelected);
+    };
   }, [missing]);
   return <div class="earlier" ref={element} style={{ height: `${missing * TYPICAL_ENTRY_HEIGHT}px` }} />;
 }

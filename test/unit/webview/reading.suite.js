@@ -30,6 +30,25 @@ export function readingSuite() {
     await host.inView('Final 39.');
   });
 
+  it('moves what is in view by just what was scrolled, while earlier pages are drawn and loaded', async () => {
+    const host = await openPage([...longChat(300), message(paragraphs(120)), ...longChat(20)]);
+    await host.box.press('PageUp');
+    const moves = await host.scroller.evaluate(async (scroller) => {
+      const frame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+      const seen = new Set();
+      while (scroller.scrollTop > 300) {
+        const shown = [...scroller.querySelectorAll('p')].find((line) => line.getBoundingClientRect().top > 0);
+        const before = shown.getBoundingClientRect().top;
+        scroller.scrollBy(0, -300);
+        await frame();
+        await frame();
+        seen.add(Math.abs(shown.getBoundingClientRect().top - before - 300) <= 1);
+      }
+      return [...seen];
+    });
+    assert.deepEqual(moves, [true]);
+  });
+
   it('keeps a selection in text that is still growing, and in code that gets its colours', async () => {
     const host = await openPage([message('Keep these words')]);
     const select = (selector, from, to) =>
@@ -54,12 +73,19 @@ export function readingSuite() {
   });
 
   it('copies all that a selection spans, drawn or not', async () => {
-    const host = await openPage([message(paragraphs(300))]);
-    await host.page.evaluate(() => {
-      getSelection().selectAllChildren(document.querySelector('.markdown'));
-      document.execCommand('copy');
-    });
-    assert.equal((await selected(host)).trim(), paragraphs(300).trim());
+    const code = times(100, (n) => `  line ${n}`).join('\n');
+    const host = await openPage([...longChat(500), message(`${paragraphs(300)}\`\`\`\n${code}\n\`\`\``)]);
+    await host.scroller.evaluate((scroller) => getSelection().selectAllChildren(scroller));
+    await eventually(async () =>
+      assert.equal(await host.page.locator('.earlier').evaluate(({ offsetHeight }) => offsetHeight), 0),
+    );
+    await host.page.evaluate(() => document.execCommand('copy'));
+    const copied = await selected(host);
+    assert.equal(copied.match(/Question|Answer/g).length, 500);
+    assert.ok(copied.includes(paragraphs(300).trim()) && copied.includes(code));
+
+    await host.box.click();
+    await eventually(async () => assert.ok((await host.page.locator('*').count()) < 500));
   });
 
   it('comes back from being hidden with its draft, place and folds', async () => {

@@ -108,6 +108,16 @@ export function transcriptSuite() {
     await eventually(async () => assert.equal(await colour(), 'rgb(0, 0, 255)'));
   });
 
+  it('shows an entry that it cannot draw as text, and goes on', async () => {
+    const host = await openPage([
+      message(`${'> '.repeat(1500)}deep`),
+      { kind: 'changes', files: null },
+      message('After'),
+    ]);
+    await host.inView('After');
+    await host.inView('"files":null');
+  });
+
   it('asks for a snapshot when it has missed a patch', async () => {
     const host = await openPage([message('One')]);
     host.thread.entries[0] = message('One two');
