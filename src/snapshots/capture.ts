@@ -9,6 +9,9 @@ import { type Queue, queue } from './queue.ts';
 import type { Snapshot } from './snapshot.ts';
 import { markUsed, type Store, temporaryFile, workingGit } from './store.ts';
 
+/** `index` names the index file that goes with the state, so that one rename replaces both. */
+export type StoredState = IndexState & { index: string };
+
 const queues = new Map<string, Queue>();
 
 export function indexHome(store: Store, dir: string): string {
@@ -31,25 +34,25 @@ async function captureOnce(store: Store, dir: string, fresh: boolean): Promise<S
   const draft = temporaryFile(store);
   try {
     const last = fresh ? null : await copyLastIndex(home, draft);
-    const next = await updateIndex(store, dir, workingGit(store, dir, draft), last);
-    await markUsed(store, next.snapshot.tree);
-    if (JSON.stringify(next) !== JSON.stringify(last)) {
+    const { snapshot, state } = await updateIndex(store, dir, workingGit(store, dir, draft), last);
+    await markUsed(store, snapshot.tree);
+    if (state) {
       const index = randomUUID();
       await mkdir(home, { recursive: true });
       await rename(draft, join(home, index));
-      await writeRecord(join(home, 'state.json'), { ...next, index });
+      await writeRecord(join(home, 'state.json'), { ...state, index });
       if (last) await rm(join(home, last.index), { force: true });
     }
-    return next.snapshot;
+    return snapshot;
   } finally {
     await rm(draft, { force: true });
   }
 }
 
-async function copyLastIndex(home: string, draft: string): Promise<IndexState | null> {
+async function copyLastIndex(home: string, draft: string): Promise<StoredState | null> {
   // Another window may replace the index between the two reads.
   for (let tries = 0; tries < 3; tries++) {
-    const state = await readRecord<IndexState>(join(home, 'state.json'));
+    const state = await readRecord<StoredState>(join(home, 'state.json'));
     if (!state) break;
     const index = join(home, state.index);
     const info = await ifPresent(stat(index));

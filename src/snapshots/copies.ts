@@ -3,9 +3,12 @@ import { randomUUID } from 'node:crypto';
 import { mkdir, realpath, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { indexHome } from './capture.ts';
-import { ifPresent, isRunning, namesIn } from './disk.ts';
+import { ifPresent, inBatches, isRunning, namesIn } from './disk.ts';
+import { readState, writeFiles } from './files.ts';
+import { readChanges } from './merge.ts';
 import type { Tree } from './snapshot.ts';
 import { keepExactBytes, markUsed, plainGit, type Store, workingGit } from './store.ts';
+import { differences } from './trees.ts';
 
 export interface BorrowedCopy {
   dir: string;
@@ -16,6 +19,7 @@ export interface BorrowedCopy {
 // Each copy is `copies/<name>/` with its `files`, its `index` and one marker: `idle-<tree>` or `busy-<pid>`.
 // Renaming the marker claims the copy, and only one window's rename can succeed.
 const BUSY = `busy-${process.pid}`;
+const FEW_FILES = 100;
 
 /** A copy of `tree` for one user at a time. A copy that was released before is brought up to date and lent again. */
 export async function borrowCopy(store: Store, tree: Tree): Promise<BorrowedCopy> {
@@ -29,7 +33,9 @@ export async function borrowCopy(store: Store, tree: Tree): Promise<BorrowedCopy
       await writeFile(join(home, BUSY), '');
       await initRepository(store, dir);
     }
-    if (idle?.tree !== tree) await git.run(['read-tree', '-u', ...(idle ? ['-m', idle.tree] : ['--reset']), tree]);
+    const few = idle && (await differences(store, idle.tree, tree)).length <= FEW_FILES;
+    if (few) await rewrite(store, dir, idle.tree, tree);
+    else await git.run(['read-tree', '-u', '--reset', tree]);
   } catch (error) {
     await removeFolder(home);
     if (idle) return borrowCopy(store, tree);
@@ -45,6 +51,17 @@ export async function borrowCopy(store: Store, tree: Tree): Promise<BorrowedCopy
   };
   let released: Promise<void> | undefined;
   return { dir, release: () => (released ??= scrub().catch(() => removeFolder(home).catch(() => {}))) };
+}
+
+/** Leaves the copy's index behind, which saves most of the time. The scrub after use brings it up to date. */
+async function rewrite(store: Store, dir: string, from: Tree, to: Tree): Promise<void> {
+  const changes = await readChanges(store, { tree: from }, { tree: to });
+  const writes = await inBatches(changes, async ({ path, to: result }) => ({
+    path,
+    result,
+    current: await readState(dir, path),
+  }));
+  await writeFiles(dir, writes, { durable: false });
 }
 
 async function claimIdleCopy(store: Store): Promise<{ home: string; tree: Tree } | null> {

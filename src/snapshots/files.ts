@@ -60,7 +60,7 @@ async function survivorIn(folder: string, path: string, removed: ReadonlySet<str
 }
 
 /** Writes every new version aside first, so that a full disk or a file that has moved on changes nothing. */
-export async function writeFiles(folder: string, all: FileWrite[]): Promise<void> {
+export async function writeFiles(folder: string, all: FileWrite[], { durable = true } = {}): Promise<void> {
   const writes = all.filter(({ current, result }) => !sameState(current, result));
   const removed = new Set(writes.filter(({ result }) => !result).map(({ path }) => path));
   const drafts = new Map<string, string>();
@@ -73,7 +73,7 @@ export async function writeFiles(folder: string, all: FileWrite[]): Promise<void
       const obstacle = await obstacleTo(folder, path, removed);
       if (obstacle) throw new Error(`${path} cannot be written while ${obstacle} is in its way. Nothing was changed.`);
       drafts.set(path, join(await nearestFolder(folder, path), `.parley-${randomUUID()}.tmp`));
-      await writeDraft(drafts.get(path)!, result);
+      await writeDraft(drafts.get(path)!, result, durable);
     }
     await inBatches(writes, async ({ path, current }) => {
       if (!sameState(current, await readState(folder, path))) throw new Error(`${path} has just changed. Try again.`);
@@ -105,13 +105,13 @@ async function nearestFolder(folder: string, path: string): Promise<string> {
   return nearest;
 }
 
-async function writeDraft(file: string, { bytes, mode, link }: FileState): Promise<void> {
+async function writeDraft(file: string, { bytes, mode, link }: FileState, durable: boolean): Promise<void> {
   if (link) return symlink(bytes, file);
   const handle = await open(file, 'wx', 0o600);
   try {
     await handle.writeFile(bytes);
     await handle.chmod(mode);
-    await handle.datasync();
+    if (durable) await handle.datasync();
   } finally {
     await handle.close();
   }

@@ -2,9 +2,10 @@
 /// <reference lib="esnext.collection" />
 import { posix } from 'node:path';
 import { inBatches } from './disk.ts';
-import { obstacleAbove } from './files.ts';
+import { obstacleAbove, readState } from './files.ts';
 import { type Git, terminated } from './git.ts';
 import { IgnoreRules } from './ignore.ts';
+import { versionWith } from './merge.ts';
 import { updateModes } from './modes.ts';
 import { isGitDirectory, isUnder, type Snapshot, type Tree } from './snapshot.ts';
 import type { Store } from './store.ts';
@@ -12,8 +13,7 @@ import { Survey } from './survey.ts';
 
 /** What one capture of a folder leaves for the next. */
 export interface IndexState {
-  /** The name of the index file that goes with this state. */
-  index: string;
+  /** The snapshot that the index holds. */
   snapshot: Snapshot;
   rulesStamp: string;
   trackedStamp: string;
@@ -21,7 +21,17 @@ export interface IndexState {
   forced: string[];
 }
 
-export async function updateIndex(store: Store, dir: string, git: Git, last: IndexState | null): Promise<IndexState> {
+/** Writing a large index costs half as much as the look for changes, so a few changes are laid over its tree instead. */
+const FEW_FILES = 100;
+const FEW_BYTES = 1024 * 1024;
+
+/** `state` is set where the index or what is known about it has changed. */
+export async function updateIndex(
+  store: Store,
+  dir: string,
+  git: Git,
+  last: IndexState | null,
+): Promise<{ snapshot: Snapshot; state?: IndexState }> {
   const [differing, others, rules] = await Promise.all([
     git.fields(['diff-files', '-z', '--name-status']),
     git.fields(['ls-files', '-z', '--others', '--directory']),
@@ -37,18 +47,19 @@ export async function updateIndex(store: Store, dir: string, git: Git, last: Ind
   await survey.walk([...new Set([...unknown, ...turnedFolders])]);
 
   const gone = touched.filter((path) => !survey.files.has(path));
-  const { dropped, ...ruling } = await applyRules(git, rules, survey, gone, last);
-  const removed = [...gone, ...dropped];
+  const ruling = await applyRules(git, rules, survey, gone, last);
+  const removed = [...gone, ...ruling.dropped];
   const added = [...survey.files.keys()];
-  const unchanged = last && removed.length + added.length === 0;
+  const few = removed.length + added.length <= FEW_FILES && survey.bytes <= FEW_BYTES;
+  const base = few && !ruling.revised ? last?.snapshot.tree : undefined;
   const snapshot: Snapshot = {
-    tree: unchanged ? last.snapshot.tree : await writeTree(git, removed, added),
+    tree: base ? await overlay(store, dir, base, removed, added) : await writeTree(git, removed, added),
     head: rules.head,
     leftOut: survey.leftOut,
     repositories: rules.nested,
     modes: updateModes(last?.snapshot.modes, removed, survey.files),
   };
-  return { index: unchanged ? last.index : '', snapshot, ...ruling };
+  return base ? { snapshot } : { snapshot, state: { snapshot, ...ruling.known } };
 }
 
 /** Admits ignored files that the user tracks, and drops indexed files that have come to be ignored. */
@@ -58,7 +69,7 @@ async function applyRules(
   survey: Survey,
   gone: string[],
   last: IndexState | null,
-): Promise<Pick<IndexState, 'rulesStamp' | 'trackedStamp' | 'forced'> & { dropped: string[] }> {
+): Promise<{ known: Omit<IndexState, 'snapshot'>; revised: boolean; dropped: string[] }> {
   const ignored = new Set(survey.ignored);
   const [rulesStamp, trackedStamp] = await Promise.all([
     rules.rulesStamp([...ignored].filter(isIgnoreFile)),
@@ -71,7 +82,8 @@ async function applyRules(
 
   let forced = last?.forced ?? [];
   const newlyIgnored = !ignored.isSubsetOf(new Set(last?.snapshot.leftOut.map(({ path }) => path)));
-  if (rulesChanged || newlyIgnored || trackedStamp !== last.trackedStamp) {
+  const revised = rulesChanged || newlyIgnored || trackedStamp !== last.trackedStamp;
+  if (revised) {
     const tracked = ignored.size + matching.size > 0 ? await rules.tracked() : [];
     forced = tracked.filter((path) => matching.has(path) || isUnder(path, ignored));
   }
@@ -81,11 +93,18 @@ async function applyRules(
     survey.files.delete(path);
     survey.leftOut.push({ path, reason: 'ignored' });
   }
-  return { rulesStamp, trackedStamp, forced, dropped };
+  return { known: { rulesStamp, trackedStamp, forced }, revised, dropped };
 }
 
 function isIgnoreFile(path: string): boolean {
   return posix.basename(path) === '.gitignore';
+}
+
+async function overlay(store: Store, dir: string, base: Tree, removed: string[], added: string[]): Promise<Tree> {
+  const states = await inBatches(added, async (path) => [path, await readState(dir, path)] as const);
+  return (
+    await versionWith(store, { tree: base }, new Map([...removed.map((path) => [path, null] as const), ...states]))
+  ).tree;
 }
 
 async function writeTree(git: Git, removed: string[], added: string[]): Promise<Tree> {

@@ -18,7 +18,7 @@ export function splitLines(text: string): string[] {
 
 export function hunksBetween(from: string[], to: string[]): Hunk[] {
   const parts = diffArrays(from, to, { maxEditLength: MAX_EDITS });
-  if (!parts) return [{ start: 0, end: from.length, newStart: 0, lines: to }];
+  if (!parts) return [oneHunk(from, to)];
   const hunks: Hunk[] = [];
   let [start, newStart] = [0, 0];
   for (const { added, removed, value } of parts) {
@@ -31,6 +31,14 @@ export function hunksBetween(from: string[], to: string[]): Hunk[] {
     if (!removed) newStart += value.length;
   }
   return hunks;
+}
+
+function oneHunk(from: string[], to: string[]): Hunk {
+  const most = Math.min(from.length, to.length);
+  let [start, tail] = [0, 0];
+  while (start < most && from[start] === to[start]) start++;
+  while (start + tail < most && from.at(-1 - tail) === to.at(-1 - tail)) tail++;
+  return { start, end: from.length - tail, newStart: start, lines: to.slice(start, to.length - tail) };
 }
 
 /** Lines `start` up to `end`, with the hunks, which lie among them in order, applied. */

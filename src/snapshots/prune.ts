@@ -2,7 +2,7 @@
 import { rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import type { IndexState } from './index-update.ts';
+import type { StoredState } from './capture.ts';
 import { pruneCopies, removeFolder } from './copies.ts';
 import { digest, ifPresent, inBatches, namesIn, readRecord, writeRecord } from './disk.ts';
 import { terminated } from './git.ts';
@@ -86,7 +86,7 @@ async function indexedTrees(store: Store, grace: number): Promise<Tree[]> {
   const trees: Tree[] = [];
   for (const name of await namesIn(join(store.dir, 'indexes'))) {
     const home = join(store.dir, 'indexes', name);
-    const state = await readRecord<IndexState>(join(home, 'state.json'));
+    const state = await readRecord<StoredState>(join(home, 'state.json'));
     if (state) trees.push(state.snapshot.tree);
     await removeOlder(home, grace, ['state.json', state?.index]);
   }

@@ -49,6 +49,7 @@ export function plainGit(cwd: string): Git {
     { GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1', GIT_CONFIG_GLOBAL: '/dev/null', HOME: '', XDG_CONFIG_HOME: '' },
     {
       'core.longpaths': 'true',
+      'core.protectNTFS': String(process.platform === 'win32'),
       'core.quotePath': 'false',
       'core.compression': '1',
       'index.skipHash': 'true',

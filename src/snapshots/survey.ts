@@ -13,10 +13,11 @@ export class Survey {
   /** Each file to add, with its permission bits, or null for a link. */
   readonly files = new Map<string, number | null>();
   leftOut: LeftOut[] = [];
+  /** Their size in all. */
+  bytes = 0;
   private readonly store: Store;
   private readonly dir: string;
   private readonly rules: IgnoreRules;
-  private bytes = 0;
 
   constructor(store: Store, dir: string, rules: IgnoreRules) {
     this.store = store;

@@ -69,7 +69,7 @@ export async function redoChanges(changes: Changes, undoId: unknown): Promise<vo
   for (const ticket of tickets.toReversed()) {
     const done = await changes.redo(ticket);
     if (!done || done.skipped.length > 0) return;
-    if (done.files.length > 0) return inform(`Brought back the changes in ${described(done)}.`);
+    if (done.files.length > 0) return void vscode.window.setStatusBarMessage('The undo was taken back.', 5000);
   }
   inform('There is no undo to take back.');
 }

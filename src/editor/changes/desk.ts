@@ -11,10 +11,10 @@ type Verb = 'Undo' | 'Redo' | 'Apply';
 const MAX_LISTED = 12;
 
 const REASONS: Record<Question['reason'], string> = {
-  overlap: 'has changed in the same place since',
+  overlap: 'the same part has been edited since',
   edited: 'you changed it too during the turn',
   otherTurn: 'another chat was at work at the same time',
-  headMoved: 'a different commit has been checked out since the turn began',
+  headMoved: 'there has been a commit or a checkout since the turn began',
   background: 'it changed after the turn, perhaps not by the agent',
   interrupted: 'the turn was cut off, so it may have changed later',
 };
@@ -73,9 +73,11 @@ async function ask(verb: Verb, questions: Question[]): Promise<Answer | null> {
   if (verb === 'Apply' && questions.every(({ markable }) => markable)) return 'mark';
   const one = questions.length === 1;
   const overlap = questions.some(({ reason }) => reason === 'overlap');
-  const answers = new Map<string, Answer>([[`${verb} Anyway`, 'overwrite']]);
+  // The first is what Enter picks, so it loses nothing.
+  const answers = new Map<string, Answer>();
   if (questions.some(({ markable }) => markable)) answers.set('Mark Conflicts', 'mark');
   answers.set(one ? 'Skip This File' : 'Skip These Files', 'skip');
+  answers.set(`${verb} Anyway`, 'overwrite');
 
   const lines = questions.slice(0, MAX_LISTED).map(({ path, reason }) => `${path}: ${REASONS[reason]}`);
   if (questions.length > MAX_LISTED) lines.push(`and ${questions.length - MAX_LISTED} more`);
@@ -83,7 +85,7 @@ async function ask(verb: Verb, questions: Question[]): Promise<Answer | null> {
   const message = overlap
     ? `${verb} would replace other edits in ${subject}.`
     : `The changes in ${subject} may not all be the agent’s.`;
-  const detail = `${lines.join('\n')}\n\nWhichever you choose can be taken back.`;
+  const detail = `${lines.join('\n')}\n\nYou can take this back afterwards.`;
   const choice = await vscode.window.showWarningMessage(message, { modal: true, detail }, ...answers.keys());
   return answers.get(choice ?? '') ?? null;
 }

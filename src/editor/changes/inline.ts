@@ -20,7 +20,7 @@ export class InlineChanges implements vscode.CodeLensProvider, vscode.Disposable
   });
   private readonly removed = vscode.window.createTextEditorDecorationType({
     isWholeLine: true,
-    borderWidth: '2px 0 0',
+    borderWidth: '1px 0 0',
     borderStyle: 'solid',
     borderColor: new vscode.ThemeColor('editorGutter.deletedBackground'),
     overviewRulerColor: new vscode.ThemeColor('editorOverviewRuler.deletedForeground'),
@@ -64,8 +64,8 @@ export class InlineChanges implements vscode.CodeLensProvider, vscode.Disposable
         });
       const counts = `+${hunk.end - hunk.start} −${splitLines(hunk.removed.toString('latin1')).length}`;
       return [
-        lens('$(check) Keep', 'parley.keepChange', 'Keep this change by the agent'),
-        lens('$(discard) Undo', 'parley.undoChange', 'Undo this change by the agent'),
+        lens('$(check)\u00a0Keep', 'parley.keepChange', 'Keep this change by the agent'),
+        lens('$(discard)\u00a0Undo', 'parley.undoChange', 'Undo this change by the agent'),
         lens(counts, 'parley.showChange', 'Compare with the file before the turn'),
       ];
     });

@@ -54,6 +54,7 @@ export function watchUserEdits(checkpoints: Checkpoints): vscode.Disposable {
   return vscode.Disposable.from(
     vscode.workspace.onWillSaveTextDocument((event) => event.waitUntil(willSave(event.document))),
     vscode.workspace.onDidSaveTextDocument(didSave),
+    vscode.workspace.onDidSaveNotebookDocument(({ uri }) => each([uri], moved)),
     vscode.workspace.onDidCreateFiles(({ files }) => each(files, created)),
     vscode.workspace.onDidDeleteFiles(({ files }) => each(files, moved)),
     vscode.workspace.onDidRenameFiles(({ files }) =>

@@ -3,8 +3,9 @@ import { EventEmitter } from 'node:events';
 import type { Session } from '../../agents/session/session.ts';
 import type { SessionHook } from '../../agents/session/setup.ts';
 import type { Sessions } from '../../agents/sessions.ts';
+import { messageOf } from '../../model/failure.ts';
 import type { FileState } from '../../snapshots/files.ts';
-import { LIMITS, pruneIfDue, removeOlder } from '../../snapshots/prune.ts';
+import { LIMITS, removeOlder } from '../../snapshots/prune.ts';
 import { relativeTo } from '../../snapshots/snapshot.ts';
 import { type ChangeSet, listed, recordsDir } from './change-set.ts';
 import { Decisions } from './decisions.ts';
@@ -33,8 +34,7 @@ export class Checkpoints
 
   /** Takes a first checkpoint, so that the one before the prompt is quick, and lists what a crash left unlisted. */
   async prepare(session: Session): Promise<void> {
-    const stores = (await this.recorderOf(session)?.prepare()) ?? [];
-    for (const store of stores) await pruneIfDue(this.storage, store);
+    await this.recorderOf(session)?.prepare();
     for (const dir of [recordsDir(this.storage), runningDir(this.storage)]) await removeOlder(dir, LIMITS.maxAge);
   }
 
@@ -87,7 +87,7 @@ export class Checkpoints
       const recorder = new Recorder(session, this.storage, {
         began: (span) => this.introduce(session, span),
         listed: (set) => this.emit('listed', set, session),
-        failed: (message) => this.sessions.host.log.warn(message),
+        failed: (error) => this.sessions.host.log.warn(`Checkpoints: ${messageOf(error)}`),
       });
       this.recorders.set(session, recorder);
       session.once('closed', () => this.recorders.delete(session));

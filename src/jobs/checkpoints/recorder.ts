@@ -6,9 +6,10 @@ import type { Session } from '../../agents/session/session.ts';
 import { messageOf } from '../../model/failure.ts';
 import { capture } from '../../snapshots/capture.ts';
 import { whyNotRestorable } from '../../snapshots/ignore.ts';
+import { pruneIfDue } from '../../snapshots/prune.ts';
 import { queue } from '../../snapshots/queue.ts';
 import { leftOutReason, relativeTo, type Snapshot } from '../../snapshots/snapshot.ts';
-import { openStore, type Store } from '../../snapshots/store.ts';
+import { openStore } from '../../snapshots/store.ts';
 import { type ChangeSet, listed, saveChangeSet } from './change-set.ts';
 import { foldersOf, leftOutNotice, storeOf } from './coverage.ts';
 import { noteEnd, noteStart, sharedWithWindow, takeInterrupted } from './running.ts';
@@ -18,7 +19,7 @@ import { editedBy } from './thread-changes.ts';
 interface Observer {
   began(span: Span): void;
   listed(set: ChangeSet): void;
-  failed(message: string): void;
+  failed: (error: unknown) => void;
 }
 
 export class Recorder {
@@ -37,18 +38,16 @@ export class Recorder {
       if (patch.op === 'set') this.noteNames(editedBy(session.thread.entries[patch.at]));
     });
     session.on('backgroundEnded', () => void this.endTurn());
-    void this.inOrder(() => this.recover()).catch((error: unknown) => observer.failed(messageOf(error)));
+    void this.inOrder(() => this.recover()).catch(observer.failed);
   }
 
-  async prepare(): Promise<Store[]> {
-    const stores: Store[] = [];
+  /** A failure here comes up again before the turn, where the user is told. */
+  async prepare(): Promise<void> {
     for (const folder of await foldersOf(this.storage, this.session.roots)) {
-      // A failure here comes up again before the turn, where the user is told.
       await storeOf(this.storage, folder)
-        .then(async (store) => stores.push(store) && capture(store))
-        .catch((error: unknown) => this.observer.failed(messageOf(error)));
+        .then((store) => capture(store).then(() => pruneIfDue(this.storage, store)))
+        .catch(this.observer.failed);
     }
-    return stores;
   }
 
   /** A first checkpoint can take a while, which Stop does not wait for. */
@@ -61,6 +60,7 @@ export class Recorder {
       if (signal.aborted) return;
       this.open(spans.flat());
       await this.markActive();
+      if (signal.aborted) await this.endSpans();
     });
     await Promise.race([begun, once(signal, 'abort')]);
     signal.throwIfAborted();
@@ -101,9 +101,7 @@ export class Recorder {
 
   private async markActive(): Promise<void> {
     this.active = true;
-    await noteStart(this.storage, this.session.id, this.spans).catch((error: unknown) =>
-      this.observer.failed(messageOf(error)),
-    );
+    await noteStart(this.storage, this.session.id, this.spans).catch(this.observer.failed);
   }
 
   private async endSpans(): Promise<void> {
@@ -116,10 +114,7 @@ export class Recorder {
     this.open(next);
     this.active = false;
     if (this.session.reducer.busy) await this.markActive();
-    else if (ended.length > 0)
-      await noteEnd(this.storage, this.session.id, ended).catch((error: unknown) =>
-        this.observer.failed(messageOf(error)),
-      );
+    else if (ended.length > 0) await noteEnd(this.storage, this.session.id, ended).catch(this.observer.failed);
   }
 
   /** Takes the second checkpoint and adds the changes to the thread. */
@@ -138,6 +133,7 @@ export class Recorder {
       }
       const notice = leftOutNotice(span, after);
       if (notice) session.notice('warning', notice.title, notice.text);
+      void pruneIfDue(storage, span.store).catch(this.observer.failed);
       return after;
     } catch (error) {
       session.notice(

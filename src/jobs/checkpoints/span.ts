@@ -19,7 +19,7 @@ export class Span {
   readonly named = new Set<string>();
   /** The spans of other chats that ran beside this one. */
   readonly rivals = new Set<Span>();
-  /** Files and folders that the user moved or deleted. */
+  /** Files and folders that the user moved, deleted or otherwise changed as a whole. */
   readonly moved = new Set<string>();
   /** Another window ran a turn in this folder meanwhile. */
   sharedWithWindow = false;

@@ -3,12 +3,14 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, existsSync, readdirSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { capture } from '../../../src/snapshots/capture.ts';
 import { changesBetween, compare } from '../../../src/snapshots/compare.ts';
+import { obstacleAbove } from '../../../src/snapshots/files.ts';
 import { whyNotRestorable } from '../../../src/snapshots/ignore.ts';
 import { leftOutReason, MAX_FILE_BYTES } from '../../../src/snapshots/snapshot.ts';
 import { openStore } from '../../../src/snapshots/store.ts';
-import { readFile } from '../../../src/snapshots/trees.ts';
+import { listFiles, readFile } from '../../../src/snapshots/trees.ts';
 import { commitFiles, git, gitRepository, tempFolder, writeFiles } from '../../support/folders.js';
 import { until } from '../../support/until.js';
 import { pathsIn, storeFor } from './folder-state.js';
@@ -132,15 +134,41 @@ describe('capture', () => {
     assert.deepEqual(await captured(store), ['file/a', 'folder', 'linked']);
   });
 
+  it('comes to the same tree step by step as it does afresh', async () => {
+    const path = fc.constantFrom('a', 'a/b', 'a/b/c', 'd.log', 'a/d.log', 'e');
+    const step = fc.oneof(
+      fc.tuple(path, fc.constantFrom('1', '2', null, 'x'.repeat(1_100_000))),
+      fc.tuple(fc.constant('.gitignore'), fc.constantFrom('*.log', 'a/', 'b', null)),
+    );
+    const property = fc.asyncProperty(fc.array(step, { minLength: 6, maxLength: 6 }), async (steps) => {
+      const dir = gitRepository({ 'a/d.log': 'tracked', e: 'tracked' });
+      const store = await storeFor(dir);
+      await capture(store);
+      for (const [file, content] of steps) {
+        const obstacle = (await obstacleAbove(dir, file)) ?? file;
+        writeFiles(dir, { [obstacle]: null });
+        writeFiles(dir, { [file]: content });
+        await capture(store);
+      }
+      const fresh = await storeFor(dir);
+      assert.deepEqual(
+        await listFiles(store, (await capture(store)).tree),
+        await listFiles(fresh, (await capture(fresh)).tree),
+      );
+    });
+    await fc.assert(property, { seed: 9, numRuns: 6, endOnFailure: true });
+  });
+
   it('leaves out what it cannot read or name, and its own storage', async function () {
-    if (process.platform !== 'linux' || process.getuid() === 0) this.skip();
+    if (process.platform !== 'linux') this.skip();
     const dir = tempFolder({ 'a.txt': '', locked: '' });
     chmodSync(join(dir, 'locked'), 0);
     writeFileSync(Buffer.concat([Buffer.from(join(dir, 'caf')), Buffer.from([0xe9])]), '');
     const store = await openStore(join(dir, 'storage'), dir);
     const snapshot = await capture(store);
-    assert.deepEqual(await pathsIn(store, snapshot.tree), ['a.txt']);
-    assert.equal(snapshot.leftOut.filter(({ reason }) => reason === 'unreadable').length, 2);
+    const readsAll = process.getuid() === 0;
+    assert.deepEqual(await pathsIn(store, snapshot.tree), readsAll ? ['a.txt', 'locked'] : ['a.txt']);
+    assert.equal(snapshot.leftOut.filter(({ reason }) => reason === 'unreadable').length, readsAll ? 1 : 2);
   });
 
   it('is safe beside another process that captures, and after that is killed part-way', async () => {

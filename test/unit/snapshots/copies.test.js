@@ -36,13 +36,14 @@ describe('copies', () => {
     writeFiles(first.dir, { a: 'x\n', 'b/c': null, 'stray.log': '', '.git/hooks/pre-commit': '' });
     await first.release();
 
-    writeFiles(dir, { 'b/d': 'new\n' });
+    writeFiles(dir, { a: null, 'a/in': 'new\n', 'b/c': 'changed\n' });
     const { tree } = await capture(store);
     const both = await Promise.all([borrowCopy(store, tree), borrowCopy(store, tree)]);
     assert.equal(both.filter((copy) => copy.dir === first.dir).length, 1);
     for (const copy of both) assert.deepEqual(filesOf(copy.dir), filesOf(dir));
     assert.ok(!existsSync(join(first.dir, '.git/hooks')));
     await Promise.all(both.map((copy) => copy.release()));
+    assert.deepEqual(filesOf(first.dir), filesOf(dir));
     await prune(store);
     assert.equal(readdirSync(join(store.dir, 'copies')).length, 1);
   });
@@ -68,9 +69,10 @@ describe('copies', () => {
 });
 
 describe('pruning', () => {
-  it('drops the oldest trees past the age or the cap, but not the present or a held one', async () => {
+  it('drops the oldest trees past the age or the cap, but not a held one', async () => {
     const dir = tempFolder();
     const store = await storeFor(dir);
+    await capture(store);
     const trees = [];
     for (const days of [50, 40, 3, 2, 1]) {
       writeFiles(dir, { data: randomBytes(50_000) });
@@ -85,7 +87,7 @@ describe('pruning', () => {
     await prune(store, limits);
     assert.deepEqual(await kept(), [true, false, true, true, true]);
     await release(store, 'job');
-    await prune(store, { ...limits, maxBytes: 70_000 });
+    await prune(store, { ...limits, maxBytes: 120_000 });
     assert.deepEqual(await kept(), [false, false, false, true, true]);
     rmSync(join(dir, 'data'));
     assert.equal((await capture(store)).tree, store.emptyTree);

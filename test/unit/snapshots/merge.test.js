@@ -48,6 +48,11 @@ describe('merging text', () => {
     fc.assert(property, { seed: 4, numRuns: 5000 });
   });
 
+  it('takes a change of thousands of lines as one hunk, and still merges around it', () => {
+    const many = 'x\n'.repeat(4000);
+    assert.deepEqual(mergeText(`a\n${many}b\n`, `A\n${many}b\n`, 'a\nb\n'), { text: 'A\nb\n', marked: null });
+  });
+
   it('merges changes on neighbouring lines, and marks those on the same line', () => {
     assert.deepEqual(mergeText('a\nb\n', 'A\nb\n', 'a\nB\n'), { text: 'A\nB\n', marked: null });
     assert.deepEqual(mergeText('a\r\nb\r\nc', 'A\r\nb\r\nx', 'a\r\nb\r\ny', { current: 'Mine', incoming: 'Rescue' }), {
