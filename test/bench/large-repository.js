@@ -33,7 +33,7 @@ export async function largeRepository() {
     dir,
     files: FILES,
     changed: CHANGED,
-    change(round) {
+    change: (round) => {
       for (let n = 0; n < CHANGED; n++) writeFiles(dir, { [pathOf(n * 2473)]: textOf(n, round) });
     },
     timeStatus: () => timed(() => promisify(execFile)('git', ['status', '--porcelain'], { cwd: dir, env: gitEnv })),

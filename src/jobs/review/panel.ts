@@ -5,8 +5,9 @@ import { type Failure, type FailureCause, failureOf } from '../../model/failure.
 import type { Reviewer } from '../../model/review/options.ts';
 import type { Cost } from '../../model/thread.ts';
 import { addCost } from '../../model/totals.ts';
+import { CANCELLED } from '../ask.ts';
 import type { FrozenCopy } from './frozen-copy.ts';
-import { CANCELLED, type LockedSession, openLocked } from './locked.ts';
+import { type LockedSession, openLocked } from './locked.ts';
 import askAgain from './prompts/ask-again.md';
 
 export interface PanelHost {
