@@ -32,6 +32,7 @@ export class Chat extends EventEmitter<Events> {
   unread = false;
   following = false;
   startFailure: Failure | null = null;
+  private readonly arriving = new Set<Promise<void>>();
 
   constructor(
     readonly session: Session,
@@ -66,8 +67,11 @@ export class Chat extends EventEmitter<Events> {
 
   /** Sends the composer's text with its chips. During a turn it steers if asked to and able, and else queues. */
   async send(text: string, steer = false): Promise<void> {
-    const { attachments } = this;
     this.setUnsent({ draft: '' });
+    const arrived = this.arriving.size > 0 ? await Promise.allSettled(this.arriving) : [];
+    // The user is told why, and may not want the message to go without it.
+    if (arrived.some(({ status }) => status === 'rejected')) return this.compose(text);
+    const { attachments } = this;
     if (!text.trim() && attachments.length === 0) return;
     // Only a running agent can say whether it takes them.
     if (attachments.some(({ content }) => 'data' in content)) await this.session.start().catch(() => {});
@@ -77,7 +81,9 @@ export class Chat extends EventEmitter<Events> {
       throw new Error(`${problem} Remove it to send the message.`);
     }
     this.selection = undefined;
-    this.setUnsent({ attachments: [] });
+    this.setUnsent({
+      attachments: this.unsent.attachments.filter(({ id }) => !attachments.some((sent) => sent.id === id)),
+    });
     await this.deliver({ text, attachments }, steer);
   }
 
@@ -115,6 +121,12 @@ export class Chat extends EventEmitter<Events> {
 
   attach(attachment: Attachment): void {
     this.setUnsent({ attachments: [...this.unsent.attachments.filter(({ id }) => id !== attachment.id), attachment] });
+  }
+
+  /** A message that is sent while `work` is still making an attachment waits for it. */
+  attaching(work: Promise<void>): Promise<void> {
+    this.arriving.add(work);
+    return work.finally(() => this.arriving.delete(work));
   }
 
   detach(id: string): void {

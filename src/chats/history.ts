@@ -5,6 +5,7 @@ import type { Patch } from '../model/patch.ts';
 import type { AgentSession } from './agent-sessions.ts';
 import { appendToChatFile } from './chat-file.ts';
 import type { ChatSummary } from './chat-store.ts';
+import { deleteChatText } from './chat-text.ts';
 import type { OpenChats } from './open-chats.ts';
 import type { OwnSessions } from './own-sessions.ts';
 import { ChatSearch, type Match } from './search.ts';
@@ -116,7 +117,7 @@ export class History extends EventEmitter<{ changed: [] }> {
   /** Close the chat first. Whatever its agent keeps of it stays out of History too. */
   async remove({ id, sessionId }: Past): Promise<void> {
     if (sessionId) this.own.add(sessionId);
-    if (id) await this.open.store.delete(id);
+    if (id) await Promise.all([this.open.store.delete(id), deleteChatText(this.open.store, id)]);
   }
 
   private changed(): void {

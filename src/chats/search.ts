@@ -1,11 +1,10 @@
 // Searches the titles and text of stored chats.
-import type { Thread } from '../model/thread.ts';
 import type { ChatStore, ChatSummary } from './chat-store.ts';
+import { forEachGram, mayHold, readChatText, type ChatText } from './chat-text.ts';
 
-const GRAM = 4;
 const SNIPPET_BEFORE = 30;
 const SNIPPET_LENGTH = 120;
-const READ_AT_ONCE = 8;
+const READ_AT_ONCE = 16;
 
 export interface Match<Item> {
   item: Item;
@@ -13,15 +12,8 @@ export interface Match<Item> {
   snippet?: string;
 }
 
-/** A chat's text, and a bit for each run of four characters in it, which rules most chats out without reading it. */
-interface Indexed {
-  updated: number;
-  text: string;
-  grams: Uint8Array;
-}
-
 export class ChatSearch {
-  private readonly indexed = new Map<string, Indexed>();
+  private readonly indexed = new Map<string, ChatText>();
 
   constructor(private readonly store: ChatStore) {}
 
@@ -31,7 +23,11 @@ export class ChatSearch {
     for (const id of this.indexed.keys()) if (!ids.has(id)) this.indexed.delete(id);
     const changed = summaries.filter(({ id, updated }) => this.indexed.get(id)?.updated !== updated);
     for (let at = 0; at < changed.length && !signal?.aborted; at += READ_AT_ONCE) {
-      await Promise.all(changed.slice(at, at + READ_AT_ONCE).map((summary) => this.read(summary)));
+      await Promise.all(
+        changed
+          .slice(at, at + READ_AT_ONCE)
+          .map(async (summary) => this.indexed.set(summary.id, await readChatText(this.store, summary))),
+      );
       onProgress?.();
     }
   }
@@ -53,15 +49,6 @@ export class ChatSearch {
     }
     return [...inTitle, ...inText].slice(0, limit);
   }
-
-  private async read({ id, updated }: ChatSummary): Promise<void> {
-    // A chat that cannot be read is still found by its title, and says what is wrong when it is opened.
-    const stored = await this.store.read(id).catch(() => undefined);
-    const text = stored ? textOf(stored.thread) : '';
-    const grams = new Uint8Array(2 ** Math.ceil(Math.log2(1 + text.length / 2)));
-    forEachGram(text, (hash) => (grams[(hash >>> 3) & (grams.length - 1)]! |= 1 << (hash & 7)));
-    this.indexed.set(id, { updated, text, grams });
-  }
 }
 
 interface Word {
@@ -75,21 +62,9 @@ function wordOf(word: string): Word {
   return { pattern: new RegExp(word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i'), hashes };
 }
 
-/** Only runs of ASCII count, whose case is one bit. */
-function forEachGram(text: string, visit: (hash: number) => unknown): void {
-  for (let at = 0, run = 0, packed = 0; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    run = code > 32 && code < 128 ? run + 1 : 0;
-    packed = (packed << 8) | ((code | 32) & 255);
-    if (run >= GRAM) visit(Math.imul(packed ^ (packed >>> 15), 0x9e3779b1) >>> 8);
-  }
-}
-
-function snippetOf(indexed: Indexed | undefined, words: Word[]): string | undefined {
-  if (!indexed) return undefined;
-  const { text, grams } = indexed;
-  const isPresent = (hash: number): boolean => (grams[(hash >>> 3) & (grams.length - 1)]! & (1 << (hash & 7))) !== 0;
-  if (!words.every(({ hashes }) => hashes.every(isPresent))) return undefined;
+function snippetOf(indexed: ChatText | undefined, words: Word[]): string | undefined {
+  if (!indexed || !words.every(({ hashes }) => hashes.every((hash) => mayHold(indexed, hash)))) return undefined;
+  const text = indexed.text();
   const places = words.map(({ pattern }) => text.search(pattern));
   if (places.includes(-1)) return undefined;
   const [place = 0] = places;
@@ -102,15 +77,4 @@ function snippetOf(indexed: Indexed | undefined, words: Word[]): string | undefi
       .replace(/\s+/g, ' ')
       .trim()
   );
-}
-
-/** What was said and done, without tools' output, which is most of a chat's size and seldom what is remembered. */
-function textOf({ entries }: Thread): string {
-  const parts = entries.flatMap((entry) => {
-    if (entry.kind === 'user' || entry.kind === 'message') return entry.text;
-    if (entry.kind === 'plan') return [entry.text, ...entry.items.map(({ text }) => text)];
-    if (entry.kind === 'changes') return entry.files.map(({ path }) => path);
-    return entry.kind === 'tool' || entry.kind === 'subagent' || entry.kind === 'job' ? entry.title : [];
-  });
-  return parts.join('\n').normalize();
 }

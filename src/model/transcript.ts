@@ -20,7 +20,11 @@ export function toMarkdown({ meta, entries }: Thread, agentName: string): string
 export function handover({ entries }: Thread, agentName: string, budget: number = LIMITS.handover): Attachment {
   const own = entries.filter(({ parent }) => parent === undefined);
   const goal = own.find((entry) => entry.kind === 'user');
-  const plan = own.findLast((entry) => entry.kind === 'plan' && !entry.removed);
+  const plans = own.flatMap((entry) => (entry.kind === 'plan' && !entry.removed ? entry : []));
+  // A plan in prose, once approved, is followed by a checklist that says far less.
+  const plan = [plans.findLast(({ text }) => text), plans.findLast(({ text }) => !text)]
+    .flatMap((entry) => (entry ? describe(entry, agentName, false) : []))
+    .join('\n\n');
   const files = own.flatMap((entry) => (entry.kind === 'changes' ? entry.files : []));
   const changed = new Set(files.filter(({ state }) => state !== 'undone').map(({ path }) => `- ${path}`));
   const whole = own
@@ -30,7 +34,7 @@ export function handover({ entries }: Thread, agentName: string, budget: number 
   const sections = [
     `This is an earlier conversation between the user and ${agentName}. Go on from it; do not redo finished work.`,
     goal && `# Goal\n\n${goal.text.slice(0, budget)}`,
-    plan && `# Plan\n\n${describe(plan, agentName, false)}`,
+    plan && `# Plan\n\n${plan}`,
     changed.size > 0 && `# Files changed so far\n\n${[...changed].join('\n')}`,
     `# Conversation\n\n${whole.length > budget ? `(Its start is left out.)\n\n…${whole.slice(-budget)}` : whole}`,
   ];

@@ -169,7 +169,10 @@ export class Conversation {
   }
 
   private promptParams(prompt: Prompt): PromptRequest {
-    return { sessionId: this.id, prompt: toBlocks(prompt, this.capabilities.promptCapabilities ?? {}) };
+    return {
+      sessionId: this.id,
+      prompt: toBlocks(prompt, this.capabilities.promptCapabilities ?? {}, this.launch.dialect.takesContextAsText),
+    };
   }
 
   /** Some agents go on replaying after they answer. The replay is over once a round trip passes with none of it. */

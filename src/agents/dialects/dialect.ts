@@ -62,6 +62,8 @@ export interface Dialect {
   askingMode?: string;
   /** Any error from `fs/read_text_file` stops this agent from creating the file. */
   readsMissingFileAsEmpty?: boolean;
+  /** Beside a resource or a link this agent drops every image, and it pastes a linked file or folder in whole. */
+  takesContextAsText?: boolean;
   /** The agent ends its turn as `cancelled` when a permission request is rejected. */
   rejectionEndsTurn?: boolean;
   /** Corrects the events that the standard adapter made of an update. */

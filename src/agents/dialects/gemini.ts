@@ -129,6 +129,7 @@ export const gemini: Dialect = {
   },
   askingMode: 'default',
   readsMissingFileAsEmpty: true,
+  takesContextAsText: true,
   configPaths: ['.gemini'],
   configSources: [
     { path: '.gemini/settings.json', strict: true, risky: (settings) => without(settings, ['$schema', 'ui', 'model']) },

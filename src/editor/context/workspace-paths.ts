@@ -29,10 +29,12 @@ export class WorkspacePaths {
 
   constructor(private readonly parley: Pick<Parley, 'context' | 'log'>) {
     const outdate = (): void => void (this.stale = true);
-    const outside = (uri: vscode.Uri): void => void (uri.path.includes('/.git/') || outdate());
+    const cameOrWent = (uri: vscode.Uri): void => {
+      if (!uri.path.includes('/.git/')) outdate();
+    };
     const watcher = vscode.workspace.createFileSystemWatcher('**');
-    watcher.onDidCreate(outside);
-    watcher.onDidDelete(outside);
+    watcher.onDidCreate(cameOrWent);
+    watcher.onDidDelete(cameOrWent);
     watcher.onDidChange((uri) => uri.path.endsWith('/.gitignore') && outdate());
     parley.context.subscriptions.push(
       watcher,

@@ -33,7 +33,6 @@ async function choose(parley: Parley, history: History, query: string): Promise<
   let limit = FIRST_ROWS;
   let drawn = '';
   let timer: NodeJS.Timeout | undefined;
-  let reading: Promise<unknown> | undefined;
   let waits = 0;
 
   /** Rows that come late must not move the user off the one that they have gone to. */
@@ -66,7 +65,6 @@ async function choose(parley: Parley, history: History, query: string): Promise<
   function search(): void {
     limit = FIRST_ROWS;
     draw(false);
-    if (picker.value) reading ??= whileBusy(() => history.readTexts(closed.signal));
   }
 
   picker.title = 'Chat History';
@@ -89,8 +87,11 @@ async function choose(parley: Parley, history: History, query: string): Promise<
   history.on('changed', drawSoon);
   search();
   picker.show();
-  // The rows are on their way before any agent is asked.
-  const asking = setTimeout(() => void whileBusy(() => history.askAgents(closed.signal, AGENT_PATIENCE_MS)), REDRAW_MS);
+  // The rows are on their way before any chat is read or any agent asked.
+  const asking = setTimeout(() => {
+    void whileBusy(() => history.readTexts(closed.signal));
+    void whileBusy(() => history.askAgents(closed.signal, AGENT_PATIENCE_MS));
+  }, REDRAW_MS);
   try {
     return await chosen.promise;
   } finally {

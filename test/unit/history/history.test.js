@@ -1,0 +1,150 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import fc from 'fast-check';
+import { deleteSession } from '../../../src/chats/agent-sessions.ts';
+import { ChatStore } from '../../../src/chats/chat-store.ts';
+import { ChatSearch } from '../../../src/chats/search.ts';
+import { emptyThread } from '../../../src/model/thread.ts';
+import { tempFolder } from '../../support/folders.js';
+import { storeChat, testHistory } from '../../support/history.js';
+import { isAlive, untilGone } from '../../support/until.js';
+import { useSessions } from '../session/harness.js';
+
+describe('searching chats', () => {
+  it('puts titles before text, needs every word, and reads a chat again once it has changed', async () => {
+    const store = new ChatStore(tempFolder());
+    const search = new ChatSearch(store);
+    await storeChat(store, 'Old parser', { updated: 1 });
+    await storeChat(store, 'Crash', {
+      updated: 2,
+      texts: ['Why?', 'First line.\nThe PARSER (a+b) reads Größe twice.'],
+    });
+    await storeChat(store, 'Damaged parser', { updated: 0 });
+    fs.writeFileSync(store.fileOf('Damaged parser'), 'no chat');
+    const find = async (query) => {
+      const all = await store.list();
+      await search.update(all);
+      return search.find(all, query, 10).map(({ item, snippet }) => snippet ?? item.title);
+    };
+    const sentence = 'The PARSER (a+b) reads Größe twice.';
+    assert.deepEqual(await find('parser'), ['Old parser', 'Damaged parser', sentence]);
+    assert.deepEqual(await find('crash  (a+b) GRÖßE'), [sentence]);
+    assert.deepEqual(await find('old twice'), []);
+    await storeChat(store, 'Old parser', { updated: 3, texts: ['Twice now'] });
+    assert.deepEqual(await find('old twice'), ['Twice now']);
+  });
+
+  it('reads the cached text in a new window, unless that is torn', async () => {
+    const folder = tempFolder();
+    const store = new ChatStore(folder);
+    const all = [await storeChat(store, 'one', { texts: ['A needle'] })];
+    const find = async (from) => {
+      const search = new ChatSearch(from);
+      await search.update(all);
+      return search.find(all, 'needle', 1)[0]?.snippet;
+    };
+    await find(store);
+    fs.truncateSync(path.join(folder, 'one.text-1'), 20);
+    assert.equal(await find(store), 'A needle');
+    assert.equal(await find({ fileOf: (id) => store.fileOf(id) }), 'A needle');
+  });
+
+  it('finds a word exactly when the text holds it', async () => {
+    const nowhere = path.join(tempFolder(), 'missing', 'chat');
+    const letters = (maxLength) => fc.string({ unit: fc.constantFrom(...'aAb[{@é É'), minLength: 1, maxLength });
+    const property = fc.asyncProperty(letters(300), letters(6), async (text, query) => {
+      const thread = { ...emptyThread('', ''), entries: [{ kind: 'message', text }] };
+      const search = new ChatSearch({ read: async () => ({ thread }), fileOf: () => nowhere });
+      const all = [{ id: 'one', title: '', updated: 0 }];
+      await search.update(all);
+      const holds = query.split(' ').every((word) => text.toLowerCase().includes(word.toLowerCase()));
+      assert.equal(search.find(all, query, 1).length, Number(holds));
+    });
+    await fc.assert(property, { seed: 6, numRuns: 300 });
+  });
+});
+
+describe('History', () => {
+  const setUp = useSessions();
+  const titles = (all) => all.map(({ title }) => title);
+  const listing = (result) => ({ on: { 'session/list': [{ result }] } });
+
+  async function usedOnce(behaviour) {
+    const { agent, sessions, cwd } = setUp({ behaviour });
+    const made = testHistory(sessions);
+    await storeChat(made.chats.store, 'Stored', { cwd, sessionId: 'stored', updated: 5 });
+    return { agent, cwd, ...made };
+  }
+
+  it('starts no agent that was never used', async () => {
+    const { agent, sessions, cwd } = setUp();
+    assert.deepEqual(await testHistory(sessions).listed(cwd), []);
+    assert.deepEqual(agent.launches(), []);
+  });
+
+  it('pages through an agent’s sessions away from the repository, past bad rows and a cursor that never ends', async () => {
+    const sessions = [{ sessionId: 'stored' }, 7, { sessionId: 'cli', title: ' Two\nlines', updatedAt: '2020-01-01' }];
+    const { agent, cwd, listed } = await usedOnce(listing({ sessions, nextCursor: 'next' }));
+    assert.deepEqual(titles(await listed(cwd)), ['Two lines', 'Stored']);
+    assert.deepEqual(agent.received('session/list'), [{ cwd }, { cwd, cursor: 'next' }]);
+    const [launch] = agent.launches();
+    assert.notEqual(launch.cwd, cwd);
+    await untilGone(launch.pid);
+  });
+
+  it('gives up on a slow agent, says so, and leaves a chat’s process running', async () => {
+    const { agent, cwd, chats, history, listed } = await usedOnce({ on: { 'session/list': [{ hang: true }] } });
+    await chats.create({ agent: 'fake', cwd }).warm();
+    assert.deepEqual(titles(await listed(cwd, 100)), ['Stored']);
+    assert.deepEqual([...history.problems], [['fake', 'Fake did not answer.']]);
+    assert.deepEqual(
+      agent.launches().map(({ pid }) => isAlive(pid)),
+      [true],
+    );
+  });
+
+  it('does not start an agent again that lists nothing, and says when one cannot delete', async () => {
+    const { agent, cwd, errand, listed } = await usedOnce({ capabilities: { sessionCapabilities: {} } });
+    await listed(cwd);
+    await listed(cwd);
+    assert.equal(agent.launches().length, 1);
+    await assert.rejects(
+      deleteSession(errand, 'fake', 'stored', new AbortController().signal),
+      /still has its own copy/,
+    );
+  });
+
+  it('shows no session that an edit left behind, or whose chat was deleted', async () => {
+    const { sessions, cwd } = setUp();
+    const { chats, history, listed } = testHistory(sessions);
+    const chat = chats.create({ agent: 'fake', cwd });
+    await chat.send('Once');
+    await chat.session.startOver(0);
+    await chat.send('Again');
+    const all = await listed(cwd);
+    assert.deepEqual(
+      all.map(({ id }) => id),
+      [chat.id],
+    );
+    await history.readTexts();
+    await chats.close(chat);
+    await history.remove(all[0]);
+    const left = fs.readdirSync(path.dirname(chats.store.fileOf(chat.id)));
+    assert.deepEqual(left.sort(), ['index-1', 'sessions-1']);
+    await chats.create({ agent: 'fake', cwd }).warm();
+    assert.deepEqual(await listed(cwd), []);
+  });
+
+  it('renames a closed chat in its place, after those of this workspace', async () => {
+    const { cwd, chats, history } = await usedOnce();
+    await storeChat(chats.store, 'Elsewhere', { updated: 9 });
+    await storeChat(chats.store, 'Older', { cwd, updated: 1, texts: ['Kept'] });
+    await history.load([cwd]);
+    await history.rename('Older', 'Renamed');
+    await history.load([cwd]);
+    assert.deepEqual(titles(history.all), ['Stored', 'Renamed', 'Elsewhere']);
+    const { meta, entries } = (await chats.store.read('Older')).thread;
+    assert.deepEqual([meta.title, meta.renamed, entries[0].text], ['Renamed', true, 'Kept']);
+  });
+});
