@@ -32,7 +32,7 @@ export function Tray(): VNode {
             {pending[0]}
           </span>
           {pending.length > 1 && <span class="detail">+{pending.length - 1}</span>}
-          <button class="button" onClick={() => post({ type: 'answer' })}>
+          <button class="button secondary" onClick={() => post({ type: 'answer' })}>
             Answer…
           </button>
         </div>

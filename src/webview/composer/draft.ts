@@ -46,6 +46,9 @@ function tellHost(): void {
   remember(chatId, { draft: undefined });
 }
 
+// The answer follows any draft that is on its way, so the host can be sure that it has heard of all typing.
+receive('ping', () => post({ type: 'pong' }));
+
 receive('compose', ({ text }) => compose(text));
 
 receive('snapshot', (snapshot) => {

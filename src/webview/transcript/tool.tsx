@@ -9,6 +9,9 @@ import { FoldButton, useFold } from './fold.tsx';
 import { Output } from './output.tsx';
 import { StatusIcon, TOOLS } from './status.tsx';
 
+/** A title of this length shows whole in the narrowest sidebar. */
+const SHORT_TITLE = 40;
+
 interface Props {
   at: number;
   entry: ToolEntry;
@@ -20,6 +23,8 @@ export function givesProse({ tool }: ToolEntry): boolean {
 
 /** The command, or else the arguments of a call that has nothing better to show what it does. */
 export function requestOf(entry: ToolEntry): string {
+  if (entry.command === entry.title && /^\S+(?: \S+)*$/.test(entry.title) && entry.title.length <= SHORT_TITLE)
+    return '';
   const explained =
     entry.tool === 'switch_mode' ? entry.content.length > 0 : entry.content.some(({ type }) => type === 'diff');
   return entry.command ?? (explained || entry.input === '{}' ? '' : (entry.input ?? ''));
