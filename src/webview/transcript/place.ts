@@ -1,6 +1,6 @@
-// Keeps the reader's place in a chat across switching tabs and being hidden.
+// Keeps the reader's place in a chat across switching tabs, being hidden and loading earlier entries.
 import { type Place, recall, remember } from '../memory.ts';
-import { loadedFrom, loadEarlier } from '../replica.ts';
+import { chatId as shownChat, loadedFrom, loadEarlier } from '../replica.ts';
 import { following } from '../scroll/follow.ts';
 import { jump } from '../scroll/gaps.ts';
 import { drawEntry } from './reveal.ts';
@@ -13,12 +13,17 @@ export function keepPlace(scroller: HTMLElement, chatId: string): () => void {
   following.value = wanted ? 'no' : 'yes';
 
   const restore = (): void => {
-    if (!wanted || !scroller.isConnected) return;
+    if (!wanted || shownChat.peek() !== chatId) return;
     if (wanted.at < loadedFrom.peek()) return loadEarlier();
     const entry = drawEntry(wanted.at);
     following.value = entry ? 'no' : 'yes';
     const { offset } = wanted;
-    if (entry) jump(() => scroller.scrollBy(0, topOf(entry) - topOf(scroller) + offset));
+    const align = (element: Element): void => {
+      const distance = topOf(element) - topOf(scroller) + offset;
+      // Even a scroll by nothing would cut a smooth one short.
+      if (Math.abs(distance) >= 1) scroller.scrollBy(0, distance);
+    };
+    if (entry) jump(() => align(entry));
     wanted = undefined;
   };
 
@@ -31,7 +36,11 @@ export function keepPlace(scroller: HTMLElement, chatId: string): () => void {
   };
 
   scroller.addEventListener('scroll', saveSoon, { passive: true });
-  const unsubscribe = loadedFrom.subscribe(() => queueMicrotask(restore));
+  const unsubscribe = loadedFrom.subscribe(() => {
+    // Earlier entries rearrange the rows around the reader, more than the browser's anchoring makes up for.
+    if (following.peek() === 'no') wanted ??= placeIn(scroller);
+    queueMicrotask(restore);
+  });
   return () => {
     clearTimeout(timer);
     unsubscribe();

@@ -33,7 +33,7 @@ export function readingSuite() {
   it('moves what is in view by just what was scrolled, while earlier pages are drawn and loaded', async () => {
     const host = await openPage([...longChat(300), message(paragraphs(120)), ...longChat(20)]);
     await host.box.press('PageUp');
-    const moves = await host.scroller.evaluate(async (scroller) => {
+    const jumps = await host.scroller.evaluate(async (scroller) => {
       const frame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
       const seen = new Set();
       while (scroller.scrollTop > 300) {
@@ -42,11 +42,12 @@ export function readingSuite() {
         scroller.scrollBy(0, -300);
         await frame();
         await frame();
-        seen.add(Math.abs(shown.getBoundingClientRect().top - before - 300) <= 1);
+        const off = shown.getBoundingClientRect().top - before - 300;
+        if (Math.abs(off) > 1) seen.add(`${shown.textContent} is off by ${off}`);
       }
       return [...seen];
     });
-    assert.deepEqual(moves, [true]);
+    assert.deepEqual(jumps, []);
   });
 
   it('keeps a selection in text that is still growing, and in code that gets its colours', async () => {
