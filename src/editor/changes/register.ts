@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { worksInUserTree } from '../../jobs/checkpoints/thread-changes.ts';
+import { changeSetsIn, worksInUserTree } from '../../jobs/checkpoints/thread-changes.ts';
 import { messageOf } from '../../model/failure.ts';
 import { command } from '../commands.ts';
 import type { Parley } from '../parley.ts';
@@ -49,10 +49,15 @@ export function registerChanges(parley: Parley): void {
   chats.onAction('changes', async (chat, action) =>
     (await commands()).onChatAction(await changes(), chat.session, action),
   );
-  chats.onAction(
-    'restore',
-    async (chat, { at }) => void (await (await commands()).restoreBefore(await changes(), chat.session, at)),
+  chats.onAction('restore', async (chat, { at }) =>
+    (await commands()).restoreBefore(await changes(), chat.session, at),
   );
+  chats.on('shown', ({ session }) => {
+    if (changeSetsIn(session.thread).length === 0) return;
+    changes()
+      .then(({ checkpoints }) => checkpoints.follow(session))
+      .catch(logFailure);
+  });
   command(parley, 'parley.restoreBefore', async (sessionId: string, at: number) => {
     const session = sessions.find(sessionId);
     return !session || (await commands()).restoreBefore(await changes(), session, at);

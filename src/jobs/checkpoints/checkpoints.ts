@@ -1,5 +1,6 @@
 // Takes a checkpoint of every folder before and after each turn, and lists the difference in the thread.
 import { EventEmitter } from 'node:events';
+import { isDeepStrictEqual } from 'node:util';
 import type { Session } from '../../agents/session/session.ts';
 import type { SessionHook } from '../../agents/session/setup.ts';
 import type { Sessions } from '../../agents/sessions.ts';
@@ -7,7 +8,7 @@ import { messageOf } from '../../model/failure.ts';
 import type { FileState } from '../../snapshots/files.ts';
 import { LIMITS, removeOlder } from '../../snapshots/prune.ts';
 import { relativeTo } from '../../snapshots/snapshot.ts';
-import { type ChangeSet, listed, recordsDir } from './change-set.ts';
+import { type ChangeSet, listed, readChangeSet, recordsDir } from './change-set.ts';
 import { Decisions } from './decisions.ts';
 import { Recorder } from './recorder.ts';
 import { runningDir } from './running.ts';
@@ -20,6 +21,8 @@ export class Checkpoints
 {
   readonly decisions: Decisions;
   private readonly recorders = new Map<Session, Recorder>();
+  /** A finished job's session never says when its transcript is closed. */
+  private followed: WeakRef<Session>[] = [];
   private readonly leads = new WeakMap<Session, Session>();
 
   constructor(
@@ -44,6 +47,16 @@ export class Checkpoints
 
   async afterTurn(session: Session): Promise<void> {
     await this.recorders.get(session)?.endTurn();
+  }
+
+  /** Keeps a thread's lists up to date, with what was decided while it was closed too. */
+  async follow(session: Session): Promise<void> {
+    if (this.followers().includes(session)) return;
+    this.followed.push(new WeakRef(session));
+    for (const { at, id } of changeSetsIn(session.thread)) {
+      const set = await readChangeSet(this.storage, id);
+      if (set) relist(session, at, set);
+    }
   }
 
   /** What `teammate` changes during a turn of `lead` counts as that turn's too. */
@@ -106,10 +119,21 @@ export class Checkpoints
   }
 
   private publish(set: ChangeSet): void {
-    for (const { thread, reducer } of this.sessions.all()) {
-      const found = changeSetsIn(thread).find(({ id }) => id === set.id);
-      reducer.set(found?.at, { files: listed(set) });
+    for (const session of [...this.sessions.all(), ...this.followers()]) {
+      relist(session, changeSetsIn(session.thread).find(({ id }) => id === set.id)?.at, set);
     }
     this.emit('changed', set);
   }
+
+  private followers(): Session[] {
+    this.followed = this.followed.filter((session) => session.deref());
+    return this.followed.flatMap((session) => session.deref() ?? []);
+  }
+}
+
+function relist({ thread, reducer }: Session, at: number | undefined, set: ChangeSet): void {
+  const entry = thread.entries[at ?? -1];
+  const files = listed(set);
+  const isSet = entry?.kind === 'changes' && entry.changeSetId === set.id;
+  if (isSet && !isDeepStrictEqual(entry.files, files)) reducer.set(at, { files });
 }

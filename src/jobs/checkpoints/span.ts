@@ -103,7 +103,8 @@ export class Span {
     );
   }
 
-  private mayHaveChanged(path: string): boolean {
+  /** While it is open, any file may have. */
+  mayHaveChanged(path: string): boolean {
     return this.changed?.has(path) ?? true;
   }
 

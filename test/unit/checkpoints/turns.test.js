@@ -57,6 +57,31 @@ describe('checkpoints around turns', () => {
     ]);
   });
 
+  it('keeps the list in a closed session’s thread up to date', async () => {
+    const session = open(tempFolder());
+    await run(session, edit('a', 'x'));
+    await session.close();
+    const [{ changeSetId: id }] = entries(session, 'changes');
+    const state = () => entries(session, 'changes')[0].files[0].state;
+    await checkpoints.decisions.keep({ id });
+    await checkpoints.follow(session);
+    assert.equal(state(), 'kept');
+    await undo(session);
+    assert.equal(state(), 'undone');
+  });
+
+  it('counts a teammate’s edits as its lead’s too', async () => {
+    const dir = tempFolder();
+    const [lead, teammate] = [open(dir), open(dir, { purpose: 'job' })];
+    checkpoints.join(teammate, lead);
+    const slow = run(lead, { write: 'own', content: 'x' }, { wait: 'helped' });
+    await untilWritten(dir, 'own');
+    await run(teammate, edit('help', 'x'));
+    agent.release('helped');
+    await slow;
+    assert.deepEqual([await undo(lead), readdirSync(dir)], [[], []]);
+  });
+
   it('says when an edit names an ignored file', async () => {
     const dir = gitRepository({ '.gitignore': '.env\n' });
     const session = open(dir);

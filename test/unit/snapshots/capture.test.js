@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, existsSync, readdirSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import fc from 'fast-check';
 import { capture } from '../../../src/snapshots/capture.ts';
 import { changesBetween, compare } from '../../../src/snapshots/compare.ts';
@@ -175,7 +176,13 @@ describe('capture', () => {
     const dir = tempFolder(Object.fromEntries(Array.from({ length: 300 }, (_, n) => [`d${n % 9}/${n}`, `${n}`])));
     const storage = tempFolder();
     const store = await openStore(storage, dir);
-    const args = ['--import', './test/support/load-source.js', 'test/unit/snapshots/capture-forever.js', storage, dir];
+    const args = [
+      '--import',
+      './test/support/load-source.js',
+      fileURLToPath(import.meta.resolve('./capture-forever.js')),
+      storage,
+      dir,
+    ];
     const other = spawn(process.execPath, args, { stdio: ['ignore', 'pipe', 'inherit'] });
     await once(other.stdout, 'data');
     for (let round = 0; round < 5; round++) {
