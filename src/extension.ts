@@ -1,6 +1,7 @@
 import { registerAgents } from './editor/agents/register.ts';
 import { registerChat } from './editor/chat/register.ts';
 import { createParley } from './editor/core.ts';
+import { jobsOf } from './editor/jobs/jobs.ts';
 import type { Parley } from './editor/parley.ts';
 import { registerPermissions } from './editor/permissions/register.ts';
 import { registerTraffic } from './editor/traffic.ts';
@@ -31,6 +32,9 @@ export function activate(context: Parley['context']): void {
 }
 
 export async function deactivate(): Promise<void> {
-  await Promise.all([parley?.chats.open.flush(), parley?.sessions.dispose()]);
-  await parley?.chats.open.flush();
+  if (!parley) return;
+  // The editor may not wait long, so what is stored comes first.
+  await Promise.all([parley.chats.open.flush(), jobsOf(parley).dispose()]);
+  await parley.sessions.dispose();
+  await parley.chats.open.flush();
 }

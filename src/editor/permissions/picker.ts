@@ -4,8 +4,6 @@ import * as vscode from 'vscode';
 
 export interface Row extends vscode.QuickPickItem {
   run?(): unknown;
-  /** The picker stays open beside what this row shows. */
-  keepsOpen?: boolean;
 }
 
 export interface PickerSetup {
@@ -13,7 +11,7 @@ export interface PickerSetup {
   placeholder: string;
   /** What is being asked. Choosing it does nothing. */
   subject: Row;
-  /** Shows the whole request. */
+  /** Shows the whole request in an editor, which the picker would cover if it stayed. */
   details: Row;
   answers: Row[];
   more: Row[];
@@ -50,13 +48,9 @@ export function pickRow(setup: PickerSetup): Promise<Row | undefined> {
   picker.onDidAccept(() => {
     // The editor may have filtered the rows by typed text before they were replaced.
     const row = picker.value ? TYPED : picker.selectedItems[0];
-    if (row?.keepsOpen) {
-      picker.ignoreFocusOut = true;
-      row.run?.();
-    } else if (row?.run) {
-      chosen = row;
-      close();
-    }
+    if (!row?.run) return;
+    chosen = row;
+    close();
   });
   setup.signal.addEventListener('abort', close);
   picker.show();

@@ -14,6 +14,7 @@ export class Presenter {
   /** Those that the user has had a picker or a notification for. */
   private readonly offered = new WeakSet<Pending>();
   private showing?: { pending: Pending; abort: AbortController };
+  private lastShown?: WeakRef<Pending>;
   private offering = false;
   private pause?: NodeJS.Timeout;
 
@@ -24,10 +25,11 @@ export class Presenter {
     this.offerNew();
   }
 
-  /** Opens the oldest request of a session, or of any. */
+  /** Opens the request that the user last looked at if it still waits, or else the oldest of a session, or of any. */
   async answer(sessionId?: string): Promise<void> {
     const { requests } = this.parley.sessions;
-    const pending = requests.list(sessionId)[0] ?? requests.list()[0];
+    const own = requests.list(sessionId);
+    const pending = own.find((one) => one === this.lastShown?.deref()) ?? own[0] ?? requests.list()[0];
     if (pending) await this.show(pending);
     else vscode.window.setStatusBarMessage('No agent is waiting for an answer.', 3000);
   }
@@ -65,6 +67,7 @@ export class Presenter {
     const { chats, sessions, log } = this.parley;
     const { asker } = pending;
     this.offered.add(pending);
+    this.lastShown = new WeakRef(pending);
     this.showing?.abort.abort();
     const showing = (this.showing = { pending, abort: new AbortController() });
     const { signal } = showing.abort;

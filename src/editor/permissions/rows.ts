@@ -34,9 +34,13 @@ function permissionRows(pending: PendingPermission): Rows {
     placeholder: `${subagent ? `Its subagent "${subagent}"` : asker.agentName} asks for permission`,
     subject: {
       label: `$(${request.tool === 'execute' ? 'terminal' : 'shield'}) ${inLabel(shorten(what, FITS))}`,
-      detail: isCut ? `$(warning) Only the start is shown, of ${what.length} characters` : inLabel(files) || undefined,
+      detail: isCut
+        ? `$(warning) Only the start is shown, of ${what.length} characters`
+        : files && !what.includes(files)
+          ? inLabel(files)
+          : undefined,
     },
-    details: { ...details(request), keepsOpen: true },
+    details: details(request),
     answers: request.options.map(({ id, name, kind }) => ({
       label: `$(${ICONS[kind]}) ${inLabel(name)}`,
       run: () => pending.reply({ optionId: id }),
@@ -68,7 +72,6 @@ function questionRows(pending: PendingQuestion, title: string, signal: AbortSign
     subject: { label: `$(question) ${inLabel(shorten(message, FITS))}`, detail: url && inLabel(url) },
     details: {
       label: '$(eye) Show the Whole Question',
-      keepsOpen: true,
       run: () => showText('question.txt', whole.filter(Boolean).join('\n\n'), BESIDE),
     },
     answers: [
