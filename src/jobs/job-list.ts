@@ -96,7 +96,7 @@ export class JobList extends EventEmitter<Events> {
   ): Promise<Job<Data>> {
     const { job, release } = await this.take<Data>(id);
     try {
-      const changed = { ...job, ...(await change(job)) };
+      const changed = { ...job, ...(await change(job)), updated: Date.now() };
       await this.files.write(changed);
       this.stored.set(id, changed);
       await after?.(changed);

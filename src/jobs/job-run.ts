@@ -14,7 +14,7 @@ const SAVE_MS = 5000;
 export interface RunOwner {
   files: JobFiles;
   changed(job: Job): void;
-  warn(error: unknown): void;
+  warn: (error: unknown) => void;
 }
 
 export class JobRun<Data = unknown> implements JobContext<Data> {

@@ -11,6 +11,8 @@ export interface JobKind {
   canResume?(job: Job): boolean;
   /** The buttons on the notification that it has ended. Without it, there is one that shows the result. */
   buttons?(job: Job): Record<string, () => unknown> | undefined;
+  /** What a job that completed is called, if not "Done". */
+  stateName?(job: Job): string | undefined;
   /** Words for the `viewItem` of an ended job's menus. */
   tags?(job: Job): string[];
   /** Called when a window opens and finds the job interrupted. */

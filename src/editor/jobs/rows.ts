@@ -15,7 +15,8 @@ const STATES: Record<JobState, [name: string, icon: string, colour?: string]> = 
 };
 
 export function statusOf(job: Job, here: boolean): string {
-  const state = isActive(job) && !here ? 'Running in another window' : STATES[job.state][0];
+  const own = job.state === 'completed' ? jobKinds.get(job.kind)?.stateName?.(job) : undefined;
+  const state = isActive(job) && !here ? 'Running in another window' : (own ?? STATES[job.state][0]);
   return [state, duration(elapsedOf(job)), spent(job)].filter(Boolean).join(' · ');
 }
 
@@ -34,7 +35,7 @@ export function jobRow(job: Job, here: boolean): vscode.TreeItem {
     tooltip: `${job.title}\nStarted ${new Date(job.started).toLocaleString()} in ${job.cwd}`,
     iconPath: new vscode.ThemeIcon(icon, colour ? new vscode.ThemeColor(colour) : undefined),
     accessibilityInformation: { label: `${job.title}, ${state}` },
-    contextValue: ['job', ...tags].filter(Boolean).join(' '),
+    contextValue: ['job', job.state, ...tags].filter(Boolean).join(' '),
     collapsibleState: here || job.unapplied || job.state === 'interrupted' ? Expanded : Collapsed,
   };
 }

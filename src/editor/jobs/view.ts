@@ -1,4 +1,5 @@
 // The Jobs view and its status bar item.
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { isInside } from '../../agents/paths.ts';
 import type { JobList } from '../../jobs/job-list.ts';
@@ -22,7 +23,7 @@ export class JobsView implements vscode.TreeDataProvider<Row> {
   private readonly tree = vscode.window.createTreeView(VIEW, { treeDataProvider: this });
   private readonly status = vscode.window.createStatusBarItem(VIEW, vscode.StatusBarAlignment.Left);
   private shown = new Map<string, Job>();
-  private drawn = '';
+  private drawn?: Job[];
   private ticker?: NodeJS.Timeout;
   private redrawing?: NodeJS.Timeout;
 
@@ -39,9 +40,11 @@ export class JobsView implements vscode.TreeDataProvider<Row> {
     if (!id) return [...this.shown.keys()];
     const job = this.shown.get(id);
     if (!job) return [];
-    return ['status', ...((job.progress ?? job.summary) ? ['result'] : []), ...job.transcripts.keys()].map(
-      (part) => `${id}/${part}`,
-    );
+    return [
+      'status',
+      ...(job.state !== 'waiting' && (job.progress ?? job.summary) ? ['result'] : []),
+      ...job.transcripts.keys(),
+    ].map((part) => `${id}/${part}`);
   }
 
   getTreeItem(row: Row): vscode.TreeItem {
@@ -49,9 +52,9 @@ export class JobsView implements vscode.TreeDataProvider<Row> {
     const job = this.shown.get(id);
     if (!job) return {};
     const here = this.jobs.runsHere(id);
-    if (!part) return { id: row, ...jobRow(job, here) };
-    if (part === 'status') return { id: row, ...statusRow(job, here) };
-    return { id: row, ...(part === 'result' ? resultRow(job) : transcriptRow(job, Number(part))) };
+    if (!part) return Object.assign(jobRow(job, here), { id });
+    if (part === 'status') return statusRow(job, here);
+    return part === 'result' ? resultRow(job) : transcriptRow(job, Number(part));
   }
 
   dispose(): void {
@@ -65,21 +68,9 @@ export class JobsView implements vscode.TreeDataProvider<Row> {
     const jobs = jobsInWindow(this.jobs);
     this.shown = new Map(jobs.map((job) => [job.id, job]));
     // Drawing again closes an open hover, so the passing of time alone does not.
-    const looks = JSON.stringify(
-      jobs.map((job) => [
-        job.id,
-        job.title,
-        job.state,
-        job.progress,
-        job.summary,
-        job.unapplied,
-        job.transcripts,
-        this.jobs.runsHere(job.id),
-        this.getTreeItem(job.id).contextValue,
-      ]),
-    );
-    if (looks === this.drawn) return;
-    this.drawn = looks;
+    const timeless = jobs.map((job) => ({ ...job, elapsedMs: 0, updated: 0, here: this.jobs.runsHere(job.id) }));
+    if (isDeepStrictEqual(timeless, this.drawn)) return;
+    this.drawn = timeless;
     this.changes.fire(undefined);
     void vscode.commands.executeCommand('setContext', 'parley.hasJobs', jobs.length > 0);
 

@@ -6,7 +6,7 @@ import { currentFolders } from '../folders.ts';
 import { jobKinds } from '../jobs/jobs.ts';
 import type { Parley } from '../parley.ts';
 import { registerTerminalHistory } from '../terminal-history.ts';
-import { tagsOf } from './tags.ts';
+import { stateName, tagsOf } from './tags.ts';
 
 const ON_A_RESULT = [
   'showRescueChanges',
@@ -38,9 +38,10 @@ export function registerRescue(parley: Parley): void {
 
   jobKinds.set('rescue', {
     tags: tagsOf,
+    stateName,
     buttons,
     canResume: () => true,
-    resume: ({ id }) => vscode.commands.executeCommand('parley.rescue', { resume: id, context: false }),
+    resume: async (job) => (await start()).resumeRescue(parley, job),
     showResult: async (job) => (await result()).showResult(parley, job),
     async recover(job) {
       const unlisted =

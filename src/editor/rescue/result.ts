@@ -37,10 +37,14 @@ export async function applyRescue(parley: Parley, id: unknown): Promise<void> {
   const job = await choose(parley, id, 'apply', 'unapplied');
   const changes = await changesOf(parley);
   let done = null as Awaited<ReturnType<typeof changes.apply>>;
-  const { unapplied } = await results.applyRescue(await hostOf(parley), job.id, async ({ store, base, result }) => {
-    done = await changes.apply(store, base, result, job.title);
-    return done?.skipped.length === 0;
-  });
+  const { unapplied, data } = await results.applyRescue(
+    await hostOf(parley),
+    job.id,
+    async ({ store, base, result }) => {
+      done = await changes.apply(store, base, result, job.title);
+      return done?.skipped.length === 0;
+    },
+  );
   if (!done) return;
   const { files, marked, skipped, set } = done;
   const message = [
@@ -48,7 +52,7 @@ export async function applyRescue(parley: Parley, id: unknown): Promise<void> {
     marked.length > 0 &&
       `Conflicts are marked in ${marked.map((file) => vscode.workspace.asRelativePath(file)).join(', ')}.`,
     unapplied &&
-      `Its copy is kept for ${count(skipped.length + (job.data.copy?.stranded.length ?? 0), 'file')} that could not be applied.`,
+      `Its copy is kept for ${count(skipped.length + (data.copy?.stranded.length ?? 0), 'file')} that could not be applied.`,
   ];
   const undo = (): Promise<unknown> => changes.undo([{ id: set.id }], true);
   tell(

@@ -7,6 +7,8 @@ import { relativeTo } from '../../snapshots/snapshot.ts';
 import { currentFolders } from '../folders.ts';
 import { jobsOf } from '../jobs/jobs.ts';
 import type { Parley } from '../parley.ts';
+import { pickAgent } from '../pick-agent.ts';
+import { agentFor } from '../settings.ts';
 import { lastFailedCommand, recentCommands, terminalAttachment } from '../terminal-history.ts';
 import { askForRescue } from './box.ts';
 import { cluesAtHand, diffClue, type Origin } from './context.ts';
@@ -14,14 +16,29 @@ import { folderFor, rescue } from './run.ts';
 
 const LINES_AROUND = 5;
 
-export function rescueCommand(parley: Parley, given: unknown, background: boolean): Promise<Job | undefined> {
+export async function rescueCommand(parley: Parley, given: unknown, background: boolean): Promise<Job | undefined> {
   // A menu passes the resource that it was opened on.
   const options = parseRescueOptions(given instanceof vscode.Uri ? undefined : given);
+  if (background) options.background = true;
+  const origin = { chatId: options.chatId };
+  if (options.problem || options.resume) return begin(parley, options, origin);
   const chat = parley.sessions.find(options.chatId ?? '');
-  const suggestion = chat?.thread.entries.length
-    ? `Finish what ${chat.agentName} got stuck on: ${chat.title}`
-    : undefined;
-  return begin(parley, background ? { ...options, background } : options, { chatId: options.chatId }, suggestion);
+  if (!chat?.thread.entries.length) return begin(parley, options, origin, '');
+
+  const failed = chat.thread.entries.findLast((entry) => entry.kind === 'turn')?.stop === 'failed';
+  if (failed && !options.agent && agentFor('rescue') === chat.agent) {
+    // The same agent would most likely fail in the same way, and who is billed instead is the user's choice.
+    options.agent = await pickAgent(parley, `Who Takes Over from ${chat.agentName}?`);
+    if (!options.agent) return undefined;
+  }
+  return begin(parley, options, origin, `Finish what ${chat.agentName} got stuck on: ${chat.title}`);
+}
+
+/** One that was cut short just goes on. One that is done needs to be told what more there is to do. */
+export function resumeRescue(parley: Parley, { id, state }: Job): Promise<Job | undefined> {
+  return state === 'completed'
+    ? begin(parley, { resume: id }, {}, '')
+    : begin(parley, { resume: id, context: false }, {});
 }
 
 export async function rescueProblem(
@@ -51,6 +68,7 @@ export function rescueTerminal(parley: Parley): Promise<Job | undefined> {
   return begin(parley, { cwd }, { command }, `Find out why "${terminalAttachment([command]).label}" fails, and fix it`);
 }
 
+/** With a `suggestion`, even an empty one, the box opens first. */
 async function begin(
   parley: Parley,
   given: RescueOptions,
@@ -61,7 +79,7 @@ async function begin(
   const wanted = given.context !== false && vscode.workspace.isTrusted;
   const clues = wanted ? cluesAtHand(parley, cwd, origin) : [];
   const later = wanted ? diffClue(parley, cwd) : Promise.resolve([]);
-  const asks = !given.problem && !given.resume;
+  const asks = suggestion !== undefined;
   const chosen = asks
     ? await askForRescue(parley, { ...given, cwd, problem: suggestion }, clues, later)
     : { options: { ...given, cwd }, clues: [...clues, ...(await later)] };

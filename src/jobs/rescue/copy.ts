@@ -1,19 +1,21 @@
 // A background rescue's own copy of the folder: making it, reading what changed in it, and taking it away.
 import { existsSync } from 'node:fs';
 import { mkdir, realpath, writeFile } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import type { Session } from '../../agents/session/session.ts';
 import { FailureError } from '../../model/failure.ts';
+import type { Thread } from '../../model/thread.ts';
 import { capture } from '../../snapshots/capture.ts';
 import { type Change, changesBetween } from '../../snapshots/compare.ts';
 import { createCopy, removeCopy } from '../../snapshots/copies.ts';
 import { IgnoreRules, whyNotRestorable } from '../../snapshots/ignore.ts';
 import { hold, release } from '../../snapshots/prune.ts';
 import { isUnder, leftOutReason, lineage, relativeTo, type Snapshot } from '../../snapshots/snapshot.ts';
-import type { Store } from '../../snapshots/store.ts';
+import { markUsed, type Store } from '../../snapshots/store.ts';
 import { editTree } from '../../snapshots/trees.ts';
+import { editedBy } from '../checkpoints/thread-changes.ts';
 import { copyPaths, ignoredPaths } from './ignored-files.ts';
-import { type Copy, type RescueRun, saveData } from './rescue.ts';
+import { type Copy, type RescueJob, type RescueRun, saveData } from './rescue.ts';
 import { runCommand } from './run-command.ts';
 
 export interface CopyChanges {
@@ -114,21 +116,16 @@ async function withoutIgnored(store: Store, base: Snapshot, result: Snapshot): P
 }
 
 /** The files that the agent wrote and that the result cannot hold. */
-export function strandedIn({ setup, thread }: Session, { base, result }: CopyChanges): string[] {
-  const edited = thread.entries.flatMap((entry) =>
-    entry.kind === 'tool' && entry.tool === 'edit' && entry.status === 'completed'
-      ? [...entry.locations, ...entry.content.filter((item) => item.type === 'diff')]
-      : [],
-  );
-  const named = edited.flatMap(({ path }) => relativeTo(setup.cwd, path) ?? []);
-  const large = result.leftOut.filter(({ path, reason }) => reason === 'large' && !leftOutReason(base, path));
+export function strandedIn(dir: string, { entries }: Thread, { base, result }: CopyChanges): string[] {
+  const named = entries.flatMap(editedBy).flatMap((file) => relativeTo(dir, resolve(dir, file)) ?? []);
   const leftOut = named.filter((path) => leftOutReason(result, path) ?? leftOutReason(base, path));
-  return [...new Set([...leftOut, ...large.map(({ path }) => path)])].filter((path) =>
-    existsSync(join(setup.cwd, path)),
-  );
+  const large = result.leftOut.filter(({ path, reason }) => reason === 'large' && !leftOutReason(base, path));
+  return [...new Set([...leftOut, ...large.map(({ path }) => path)])].filter((path) => existsSync(join(dir, path)));
 }
 
-export async function dropCopy(store: Store, jobId: string, dir: string): Promise<void> {
+/** From here on its trees last as long as any checkpoint's. */
+export async function dropCopy(store: Store, { id, data }: RescueJob, dir: string): Promise<void> {
   await removeCopy(store, dir);
-  await release(store, jobId);
+  if (data.copy) await markUsed(store, data.copy.base.tree);
+  await release(store, id);
 }

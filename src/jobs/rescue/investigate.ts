@@ -1,11 +1,12 @@
 // A rescue that only looks, under the same lock as a reviewer.
 import type { Attachment, Prompt } from '../../model/thread.ts';
 import { handover } from '../../model/transcript.ts';
+import { ifPresent } from '../../snapshots/disk.ts';
 import type { Outcome } from '../job.ts';
 import { freezeFolder } from '../review/frozen-copy.ts';
 import { openLocked } from '../review/locked.ts';
 import { outcomeOf } from './outcome.ts';
-import { firstPrompt } from './prompts.ts';
+import { firstPrompt, messagePrompts, paragraphs } from './prompts.ts';
 import type { RescueRun } from './rescue.ts';
 
 export async function investigate(run: RescueRun): Promise<Outcome> {
@@ -20,12 +21,12 @@ export async function investigate(run: RescueRun): Promise<Outcome> {
     const { agentName } = locked.session;
     context.watch(locked.session, transcripts.length > 0 ? `${agentName}, run ${transcripts.length + 1}` : agentName);
     context.progress('Investigating');
-    let prompt: Prompt | string = { text: firstPrompt(context.job, copy.dir), attachments };
+    let prompt: Prompt | string = firstPrompt(context.job, copy.dir, attachments);
     const texts: string[] = [];
     for (;;) {
       const { text, failure } = await locked.ask(prompt);
       texts.push(text.replaceAll(copy.dir, copy.origin));
-      prompt = context.takeMessages().join('\n\n');
+      prompt = paragraphs(messagePrompts(context.takeMessages()));
       if (prompt && !failure) continue;
       const gaps = locked.gaps.map((gap) => `> ${gap}`);
       return outcomeOf(run, { text: texts.join('\n\n'), failure }, 'No file was changed.', gaps);
@@ -40,5 +41,6 @@ export async function investigate(run: RescueRun): Promise<Outcome> {
 async function earlierRun({ context: { job }, host }: RescueRun): Promise<Attachment[]> {
   const last = job.transcripts.at(-1);
   if (!last) return [];
-  return [handover(await host.jobs.threadOf(job.id, job.transcripts.length - 1), last.agentName)];
+  const thread = await ifPresent(host.jobs.threadOf(job.id, job.transcripts.length - 1));
+  return thread ? [handover(thread, last.agentName)] : [];
 }

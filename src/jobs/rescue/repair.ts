@@ -88,15 +88,15 @@ async function noteChanges(run: RescueRun, { thread }: Session): Promise<[string
 
 /** Removes the copy unless it holds something. */
 async function keepResult(run: RescueRun, store: Store, session: Session): Promise<[string, string[]]> {
-  const { id, data } = run.context.job;
+  const { data } = run.context.job;
   const dir = session.setup.cwd;
   const found = await changesIn(store, dir, data.copy!);
-  const stranded = strandedIn(session, found);
+  const stranded = strandedIn(dir, session.thread, found);
   const paths = found.changes.map(({ path }) => path);
   if (paths.length + stranded.length === 0) {
     await saveData(run, { copy: { base: found.base, result: found.result, state: 'unchanged', stranded } }, false);
     // A window that is closing records nothing more, and its job still counts on the copy.
-    if (!run.context.job.unapplied) await dropCopy(store, id, dir);
+    if (!run.context.job.unapplied) await dropCopy(store, run.context.job, dir);
     return ['No file was changed.', []];
   }
   await saveData(run, { copy: { base: found.base, state: 'open', stranded } });

@@ -1,7 +1,7 @@
 // What can be done with a background rescue once it has ended.
 import { hold } from '../../snapshots/prune.ts';
 import { openStore, type Store } from '../../snapshots/store.ts';
-import { changesIn, type CopyChanges, copyDir, dropCopy } from './copy.ts';
+import { changesIn, type CopyChanges, copyDir, dropCopy, strandedIn } from './copy.ts';
 import type { Copy, RescueData, RescueHost, RescueJob } from './rescue.ts';
 
 type Host = Pick<RescueHost, 'jobs' | 'storage'>;
@@ -27,10 +27,13 @@ export async function applyRescue(
   return settle(host, id, async (job, copy) => {
     const result = await resultOf(host, job);
     if (!(await apply(result))) return copy;
-    if (copy.stranded.length === 0) return { ...copy, result: result.result, state: 'applied' };
+    // An interrupted run never got to list these.
+    const unlisted = job.state === 'interrupted' ? strandedIn(result.dir, await host.jobs.threadOf(id), result) : [];
+    const stranded = [...new Set([...copy.stranded, ...unlisted])];
+    if (stranded.length === 0) return { ...copy, result: result.result, state: 'applied' };
     // The copy stays for those files, with nothing left to apply a second time.
     await hold(result.store, id, [result.result.tree]);
-    return { ...copy, base: result.result };
+    return { ...copy, base: result.result, stranded };
   });
 }
 
@@ -57,7 +60,7 @@ async function settle(
     async (job) => {
       // A folder that is gone has no store to open; its copy goes when the job does.
       const store = job.unapplied ? undefined : await openStore(host.storage, job.cwd).catch(() => undefined);
-      if (store) await dropCopy(store, id, await copyDir(host.jobs.files.dir(id), store));
+      if (store) await dropCopy(store, job, await copyDir(host.jobs.files.dir(id), store));
     },
   );
 }

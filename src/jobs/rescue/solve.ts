@@ -5,35 +5,31 @@ import type { Failure } from '../../model/failure.ts';
 import type { Prompt } from '../../model/thread.ts';
 import { isUnfinished } from '../../model/tool-state.ts';
 import { ask, type Reply } from '../ask.ts';
-import { checkFailedPrompt, firstPrompt, resumePrompt } from './prompts.ts';
+import { checkFailedPrompt, firstPrompt, messagePrompts, paragraphs, resumePrompt } from './prompts.ts';
 import goOn from './prompts/go-on.md';
 import { type RescueRun, saveData } from './rescue.ts';
 import { runCommand } from './run-command.ts';
 
 export async function solve(run: RescueRun, session: Session): Promise<Reply> {
-  const { check, tries } = run.context.job.data;
-  let prompt: Prompt | string = openingPrompt(run, session);
+  const { context, request } = run;
+  const { check, tries, attachments } = context.job.data;
+  const messages = (): string[] => messagePrompts(context.takeMessages());
+  let prompt: Prompt | string = attachments
+    ? firstPrompt(context.job, session.setup.cwd, attachments)
+    : resumePrompt(context.job, request.problem, request.attachments ?? []);
   for (let attempt = 1; ;) {
-    run.context.progress(attempt > 1 ? `Try ${attempt} of ${tries}` : 'Working');
+    context.progress(attempt > 1 ? `Try ${attempt} of ${tries}` : `${session.agentName} is working`);
     const reply = await takeTurn(run, session, prompt);
     if (reply.failure) return reply;
-    let messages = run.context.takeMessages();
-    const result = check && messages.length === 0 ? await runCommand(run, session, 'Check', check) : undefined;
+    const next = messages();
+    const result = check && next.length === 0 ? await runCommand(run, session, 'Check', check) : undefined;
     if (result && !result.passed) {
       if (attempt === tries) return { ...reply, failure: checkFailure(result.ending, result.output, tries) };
-      messages.push(checkFailedPrompt(result, ++attempt, tries));
+      next.push(checkFailedPrompt(result, ++attempt, tries));
     }
-    messages = [...messages, ...run.context.takeMessages()];
-    if (messages.length === 0) return reply;
-    prompt = messages.join('\n\n');
+    prompt = paragraphs([...next, ...messages()]);
+    if (!prompt) return reply;
   }
-}
-
-function openingPrompt({ context, request }: RescueRun, session: Session): Prompt {
-  const { job } = context;
-  const { attachments } = job.data;
-  if (attachments) return { text: firstPrompt(job, session.setup.cwd), attachments };
-  return { text: resumePrompt(job, request.problem), attachments: request.attachments ?? [] };
 }
 
 async function takeTurn(run: RescueRun, session: Session, prompt: Prompt | string): Promise<Reply> {

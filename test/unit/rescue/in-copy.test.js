@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { discardRescue, resultOf } from '../../../src/jobs/rescue/result.ts';
 import { fakeAgent } from '../../support/fake.js';
 import { git, gitRepository, readText, tempFolder, writeFiles } from '../../support/folders.js';
@@ -72,7 +73,14 @@ describe('a rescue in the background', () => {
 
   it('starts no agent when the set-up fails, and resumes with all of the first prompt', async () => {
     openWindow({ setupCommand: 'echo no network; exit 3' });
-    const attachments = [{ id: 'x', label: 'Clue', icon: 'note', content: { type: 'text', text: 'The clue' } }];
+    const attachments = [
+      {
+        id: 'x',
+        label: 'Clue',
+        icon: 'note',
+        content: { type: 'resource', uri: `${pathToFileURL(cwd)}/a.txt#L1`, text: 'The clue' },
+      },
+    ];
     const failed = await rescue({ attachments });
     assert.deepEqual(
       [failed.summary, failed.failure.detail],
@@ -82,7 +90,7 @@ describe('a rescue in the background', () => {
 
     rescues.settings.setupCommand = '';
     const job = await rescues.run({ cwd, resume: failed.id });
-    assert.match(JSON.stringify(agent.received('session/prompt')), /It is broken.*The clue/);
+    assert.match(JSON.stringify(agent.received('session/prompt')), /It is broken.*\\na.txt#L1:.*The clue/);
     assert.deepEqual([job.summary, job.unapplied, fs.existsSync(copyOf(job))], ['No file was changed.', false, false]);
   });
 

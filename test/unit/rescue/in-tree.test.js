@@ -131,7 +131,7 @@ describe('a rescue in the working tree', () => {
     await rescues.jobs.message(id, 'Mind the cache');
     agent.release('go');
     await ended;
-    assert.equal(agent.prompts()[1], 'Mind the cache');
+    assert.match(agent.prompts()[1], /\n\nMind the cache$/);
   });
 
   it('investigates in a locked copy without secrets, where nothing is approved', async () => {
