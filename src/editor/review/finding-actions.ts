@@ -24,7 +24,7 @@ export async function showFinding(parley: Parley, given: unknown): Promise<void>
   const start = new vscode.Position(mark.place.line - 1, 0);
   const selection = new vscode.Range(start, start);
   const editor = await vscode.window.showTextDocument(mark.uri, { selection, preview: true, preserveFocus: true });
-  (await reviewsOf(parley)).threads.expand(mark);
+  await (await reviewsOf(parley)).threads.expand(mark);
   editor.revealRange(selection, vscode.TextEditorRevealType.AtTop);
 }
 

@@ -73,7 +73,9 @@ export async function review(parley: Parley, given: unknown, hooks: ReviewHooks 
     // A review that was called off before it found anything is not worth the place of the last one.
     if (report.status !== 'cancelled' || report.passes.some(({ failure }) => !failure)) {
       await board.add({ report: structuredClone(report), options, renames: [] });
-      await job.save({ data: { ...data, reportId: report.id } });
+      const failed = report.passes.find(({ failure }) => failure)?.agent;
+      const agent = prepared.members.find(({ name }) => name === failed)?.agent ?? data.agent;
+      await job.save({ data: { options, agent, reportId: report.id } });
     }
     return outcomeOf(report);
   };
@@ -110,9 +112,13 @@ function reviewersFor(options: ReviewOptions): Reviewer[] {
 }
 
 function outcomeOf(report: Report): Outcome {
-  const failure = report.status === 'failed' ? report.passes[0]?.failure : undefined;
-  const state = report.status === 'failed' || report.status === 'cancelled' ? report.status : 'completed';
-  return { state, summary: failure?.title ?? headline(report), result: toMarkdown(report), failure };
+  const result = toMarkdown(report);
+  if (report.status === 'cancelled') return { state: 'cancelled', summary: 'Cancelled', result };
+  // One failed pass fails the job, since a tick beside it would read as approval.
+  const failure = report.passes.find((pass) => pass.failure)?.failure;
+  if (!failure) return { state: 'completed', summary: headline(report), result };
+  const summary = report.status === 'failed' ? failure.title : `${headline(report)}. ${failure.title}`;
+  return { state: 'failed', summary, result, failure };
 }
 
 async function decode(bytes: Uint8Array, file: string): Promise<string | undefined> {

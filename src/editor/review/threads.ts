@@ -1,4 +1,5 @@
 // Findings as comment threads.
+import { setTimeout } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { inert } from '../../model/review/markdown.ts';
 import { STANCES } from '../../model/review/outcome.ts';
@@ -11,6 +12,8 @@ import { bodyOf, factsOf } from './wording.ts';
  * file on screen. Any other gets its thread when it is opened.
  */
 const THREADS = 100;
+/** The editor holds changes to a thread back for 100 ms. Scrolling any sooner would aim at lines about to move. */
+const THREAD_UPDATE_MS = 130;
 const ACTIONS = {
   'parley.applySuggestion': 'Apply Suggestion',
   'parley.fixFinding': 'Fix with Agent',
@@ -38,13 +41,14 @@ export class Threads implements vscode.Disposable {
   }
 
   /** Opens one finding's thread and closes the last, as a reader goes down the list. */
-  expand(mark: Mark): void {
+  async expand(mark: Mark): Promise<void> {
     const last = this.opened && this.threads.get(this.opened)?.thread;
     if (last && this.opened !== mark) last.collapsibleState = vscode.CommentThreadCollapsibleState.Collapsed;
     this.opened = mark;
     this.draw();
     const thread = this.threads.get(mark)?.thread;
     if (thread) thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
+    await setTimeout(THREAD_UPDATE_MS);
   }
 
   dispose(): void {
@@ -95,7 +99,10 @@ function commentsOf(mark: Mark, facts: string): vscode.Comment[] {
   const { finding } = mark;
   const links = Object.entries(ACTIONS)
     .filter(([command]) => command !== 'parley.applySuggestion' || canApply(mark))
-    .map(([command, title]) => `[${title}](command:${command}?${encodeURIComponent(JSON.stringify([mark.id]))})`);
+    .map(
+      ([command, title]) =>
+        `[${title}](command:${command}?${encodeURIComponent(JSON.stringify([mark.id]))} "${title}")`,
+    );
   const body = new vscode.MarkdownString(`${bodyOf(mark)}\n\n${links.join(' &nbsp;·&nbsp; ')}`);
   body.isTrusted = { enabledCommands: Object.keys(ACTIONS) };
   const comment = (name: string, label: string, text: vscode.MarkdownString): vscode.Comment => ({

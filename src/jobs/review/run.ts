@@ -124,8 +124,9 @@ async function askAll(
   }));
   const total = questions.length * members.length;
   let done = 0;
-  progress('Reviewing');
-  const onDone = (): void => progress(total > 1 ? `Reviewing, ${++done} of ${total} done` : 'Checking the findings');
+  const who = `${members.map(({ name }) => name).join(' and ')} ${members.length > 1 ? 'are' : 'is'} reading the change`;
+  progress(who);
+  const onDone = (): void => progress(total > 1 ? `${who}, ${++done} of ${total} done` : 'Checking the findings');
   const outcomes = await Promise.all(members.map((member) => panel.ask(member, questions, onDone)));
   return members.flatMap(({ name }, at) =>
     outcomes[at]!.map(({ answer, failure }, index) => ({
