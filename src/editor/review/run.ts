@@ -20,6 +20,8 @@ export interface ReviewHooks extends RunOptions {
   chatId?: string;
   /** A job to run again, in place of a new one. */
   resume?: string;
+  /** Leaves out the model and effort of `parley.review`, as a teammate's model policy needs. */
+  profileDefaults?: boolean;
   onJob?(id: string): void;
   onSession?(session: Session, label: string): void;
   onProgress?(text: string): void;
@@ -51,11 +53,11 @@ export async function review(parley: Parley, given: unknown, hooks: ReviewHooks 
     unsaved: () => unsavedIn(options.cwd),
     earlier: () => board.reviews.map(({ report }) => report),
     costlyTokens: settings().get('confirmAboveTokens'),
-    confirmCost,
+    confirmCost: async (estimate) => !hooks.signal?.aborted && confirmCost(estimate),
   };
   hooks.onProgress?.('Taking a snapshot');
   const target = options.target ?? { kind: 'working-tree' };
-  const prepared = await prepareReview({ ...options, target, reviewers: reviewersFor(options) }, host);
+  const prepared = await prepareReview({ ...options, target, reviewers: reviewersFor(options, hooks) }, host);
   if (hooks.signal?.aborted) throw new vscode.CancellationError();
 
   const data = { options, agent: prepared.members[0]!.agent };
@@ -101,11 +103,11 @@ function settings(): vscode.WorkspaceConfiguration {
 }
 
 /** The model and effort in the settings are for the agent in the settings, and would mean nothing to another. */
-function reviewersFor(options: ReviewOptions): Reviewer[] {
+function reviewersFor(options: ReviewOptions, { profileDefaults }: ReviewHooks): Reviewer[] {
   const usual = agentFor('review');
   const setting = (name: string): string | undefined => settings().get<string>(name) || undefined;
   return reviewersOf(options, usual).map(({ agent, model, effort }) =>
-    agent === usual
+    agent === usual && !profileDefaults
       ? { agent, model: model ?? setting('model'), effort: effort ?? setting('effort') }
       : { agent, model, effort },
   );
