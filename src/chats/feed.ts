@@ -10,6 +10,8 @@ const PAGE = 500;
 
 /** Keeps one view's replica of a thread up to date, with at most one message a frame. */
 export class Feed {
+  /** The user has scrolled up or selected text, so the view must get every entry, not only the last of a flood. */
+  reading = false;
   private batch: PatchBatch;
   /** Entries that the view holds cut, and those of them that have changed since the last frame. */
   private readonly cut = new Set<number>();
@@ -49,6 +51,8 @@ export class Feed {
     const patches = this.batch.take();
     if (patches.length === 0) return;
     this.lastFrame = performance.now();
+    const flood = !this.reading && patches.filter(({ op }) => op === 'add').length > FIRST_PAGE;
+    if (flood) return this.post({ type: 'tail', ...this.snapshot() });
     this.post({ type: 'patches', seq: ++this.seq, patches });
   }
 

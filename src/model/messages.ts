@@ -68,6 +68,8 @@ export type HostMessage =
     }
   /** `seq` is one more than the last; on a gap the view sends `ready` again. */
   | { type: 'patches'; seq: number; patches: Patch[] }
+  /** Replaces the view's entries with the newest, when more have come in one frame than it could show. */
+  | { type: 'tail'; seq: number; meta: ThreadMeta; from: number; entries: Entry[] }
   | { type: 'earlier'; from: number; entries: Entry[] }
   | { type: 'state'; state: Partial<ChatState> }
   | { type: 'mentions'; query: string; mentions: Mention[] }
@@ -83,6 +85,8 @@ export type ViewMessage =
   | { type: 'pong' }
   | { type: 'earlier'; before: number }
   | { type: 'focus'; focused: boolean }
+  /** Whether the user has scrolled up or selected text, so that a `tail` would take it away. */
+  | { type: 'reading'; reading: boolean }
   /** Sent at once when the draft turns empty or not, and debounced in between. */
   | { type: 'draft'; chatId: string; text: string }
   | ChatAction

@@ -1,4 +1,6 @@
-import { post } from './host.ts';
+// Tells the host where the user's attention is.
+import { post, receive } from './host.ts';
+import { following } from './scroll/follow.ts';
 
 /**
  * The host opens a permission picker unasked only while the chat has focus and its draft is empty. Typing in any
@@ -16,4 +18,20 @@ export function reportFocus(): void {
   // The next element has focus only once the blur is over.
   addEventListener('blur', () => setTimeout(report), { capture: true });
   report();
+}
+
+/** While nobody reads back, the host may skip a flood of entries and send only the last of them. */
+export function reportReading(): void {
+  let reported = false;
+  const report = (): void => {
+    const reading = following.peek() !== 'yes' || getSelection()?.isCollapsed === false;
+    if (reading !== reported) post({ type: 'reading', reading });
+    reported = reading;
+  };
+  following.subscribe(report);
+  document.addEventListener('selectionchange', report);
+  receive('snapshot', () => {
+    reported = false;
+    report();
+  });
 }

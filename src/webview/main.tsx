@@ -2,7 +2,7 @@ import '@vscode/codicons/dist/codicon.css';
 import '../../media/chat.css';
 import { render } from 'preact';
 import { App } from './app.tsx';
-import { reportFocus } from './focus.ts';
+import { reportFocus, reportReading } from './focus.ts';
 import { requestSnapshot } from './replica.ts';
 import { fillSelection } from './scroll/gaps.ts';
 
@@ -10,3 +10,4 @@ render(<App />, document.getElementById('app') as HTMLElement);
 document.addEventListener('copy', fillSelection);
 requestSnapshot();
 reportFocus();
+reportReading();

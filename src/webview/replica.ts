@@ -2,7 +2,7 @@
 import { batch, signal, useComputed } from '@preact/signals';
 import type { ChatState } from '../model/messages.ts';
 import { applyPatch } from '../model/patch.ts';
-import { emptyThread, type Entry } from '../model/thread.ts';
+import { emptyThread, type Entry, type ThreadMeta } from '../model/thread.ts';
 import { post, receive } from './host.ts';
 import { Layout } from './layout.ts';
 
@@ -67,17 +67,23 @@ function arrange(afresh: boolean): void {
   layout.value = { rows, runs, latestPlan };
 }
 
-receive('snapshot', (snapshot) => {
-  lastSeq = snapshot.seq;
+function replace(tail: { seq: number; meta: ThreadMeta; from: number; entries: Entry[] }): void {
+  lastSeq = tail.seq;
   thread.entries = [];
-  thread.entries.length = snapshot.from;
+  thread.entries.length = tail.from;
+  meta.value = thread.meta = tail.meta;
+  load(tail.from, tail.entries);
+}
+
+receive('snapshot', (snapshot) => {
   batch(() => {
     chatId.value = snapshot.chatId;
-    meta.value = thread.meta = snapshot.meta;
     state.value = snapshot.state;
-    load(snapshot.from, snapshot.entries);
+    replace(snapshot);
   });
 });
+
+receive('tail', (tail) => batch(() => replace(tail)));
 
 receive('earlier', ({ from, entries }) => {
   // An answer that was asked for in another chat may not join up with this one.

@@ -109,6 +109,9 @@ export class ChatView {
         return;
       case 'earlier':
         return this.feed?.sendEarlier(message.before);
+      case 'reading':
+        if (this.feed) this.feed.reading = message.reading;
+        return;
       case 'draft':
         return this.owner.setDraft(message.chatId, message.text);
       case 'focus':

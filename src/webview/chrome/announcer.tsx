@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Entry } from '../../model/thread.ts';
 import { plainText } from '../markdown/plain-text.ts';
-import { chatId, layout, state, thread } from '../replica.ts';
+import { chatId, layout, loadedFrom, state, thread } from '../replica.ts';
 import { STOP_REASONS } from '../transcript/entry-body.tsx';
 
 const MAX_SPOKEN = 10_000;
@@ -23,7 +23,7 @@ export function Announcer(): VNode {
   }, [chatId.value]);
   useLayoutEffect(() => {
     const finished = finishedEntries(status === 'running');
-    const fresh = thread.entries.slice(heard.current, finished);
+    const fresh = thread.entries.slice(Math.max(heard.current, loadedFrom.peek()), finished);
     heard.current = Math.min(thread.entries.length, Math.max(heard.current, finished));
     if (document.body.classList.contains('vscode-using-screen-reader')) say(fresh.map(speech).join(' ').trim());
   }, [layout.value, status]);

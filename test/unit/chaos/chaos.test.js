@@ -18,6 +18,7 @@ const asJson = (value) => JSON.parse(JSON.stringify(value));
 function watch({ session }) {
   const replica = asJson(session.thread);
   const feed = new Feed(session, ({ patches }) => asJson(patches).forEach((patch) => applyPatch(replica, patch)));
+  feed.reading = true;
   return { replica, feed };
 }
 

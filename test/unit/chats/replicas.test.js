@@ -63,6 +63,7 @@ describe('replicas of a thread', () => {
           assert.equal(message.seq, ++replica.seq);
           for (const patch of asJson(message.patches)) applyPatch(replica, patch);
         });
+        feed.reading = true;
         const replica = asJson(feed.snapshot());
         for (const one of after) {
           if (one.flush) feed.flush();

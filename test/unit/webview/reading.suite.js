@@ -50,6 +50,19 @@ export function readingSuite() {
     assert.deepEqual(jumps, []);
   });
 
+  it('takes only the tail of a flood, fetches the rest on demand, and says when the reader must not be moved', async () => {
+    const host = await openPage(longChat(10));
+    host.thread.entries = longChat(1000);
+    await host.post({ ...host.snapshot(), type: 'tail' });
+    await host.add(message('After the flood.'));
+    await host.inView('After the flood.');
+    await host.scroller.press('Home');
+    await host.expect({ type: 'reading', reading: true });
+    await host.inView('Question 0.');
+    await host.button('Scroll to End').click();
+    await host.expect({ type: 'reading', reading: false });
+  });
+
   it('keeps a selection in text that is still growing, and in code that gets its colours', async () => {
     const host = await openPage([message('Keep these words')]);
     const select = (selector, from, to) =>
