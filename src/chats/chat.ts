@@ -123,8 +123,9 @@ export class Chat extends EventEmitter<Events> {
     this.setUnsent({ attachments: [...this.unsent.attachments.filter(({ id }) => id !== attachment.id), attachment] });
   }
 
-  /** A message that is sent while `work` is still making an attachment waits for it. */
-  attaching(work: Promise<void>): Promise<void> {
+  /** Makes attachments in the order they were asked for. A message that is sent meanwhile waits for them. */
+  attaching(make: () => Promise<void>): Promise<void> {
+    const work = Promise.allSettled(this.arriving).then(make);
     this.arriving.add(work);
     return work.finally(() => this.arriving.delete(work));
   }

@@ -69,12 +69,6 @@ function snippetOf(indexed: ChatText | undefined, words: Word[]): string | undef
   if (places.includes(-1)) return undefined;
   const [place = 0] = places;
   const start = Math.max(place - SNIPPET_BEFORE, text.lastIndexOf('\n', place) + 1);
-  const cut = start > 0 && text[start - 1] !== '\n';
-  return (
-    (cut ? '…' : '') +
-    text
-      .slice(start, start + SNIPPET_LENGTH)
-      .replace(/\s+/g, ' ')
-      .trim()
-  );
+  const [line = ''] = text.slice(start, start + SNIPPET_LENGTH).split('\n');
+  return (start > 0 && text[start - 1] !== '\n' ? '…' : '') + line.replace(/\s+/g, ' ').trim();
 }

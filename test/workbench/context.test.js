@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { readText, writeFiles } from '../support/folders.js';
+import { readText, tempFolder, writeFiles } from '../support/folders.js';
 import { until } from '../support/until.js';
 import { useEditor } from '../support/workbench.js';
 
@@ -28,6 +28,9 @@ describe('context for a message', () => {
     until(`the chips ${wanted}`, async () => (assert.deepEqual(await chips(), wanted), true));
   const option = (text) => chat.frame.locator('.completions [role=option]', { hasText: text }).first();
   const idle = () => chat.frame.locator('main[data-status="idle"]').waitFor();
+
+  const hasFocus = () =>
+    until('the focus', () => chat.box.evaluate((box) => document.hasFocus() && document.activeElement === box));
 
   async function mention(query, text) {
     await chat.box.fill(`@${query}`);
@@ -144,8 +147,10 @@ describe('context for a message', () => {
     await select('src/notes.txt', 0, 0, 0, 0);
     await editor.page.keyboard.press(process.platform === 'darwin' ? 'Control+Meta+k' : 'Control+Alt+k');
     await hasChips('notes.txt');
-    await select('src/notes.txt', 0, 0, 0, 0);
-    await editor.execute('type', { text: 'unsaved ' });
+    await hasFocus();
+    await editor.evaluate((vscode) =>
+      vscode.window.activeTextEditor.edit((edit) => edit.insert(new vscode.Position(0, 0), 'unsaved ')),
+    );
     assert.equal((await sent())[0].resource.text, 'unsaved notes\n');
   });
 
@@ -187,8 +192,8 @@ describe('context for a message', () => {
     await chat.frame.locator('[aria-label="Follow the Agent"][aria-pressed="false"]').waitFor();
 
     await select('src/notes.txt', 1, 0, 1, 0);
-    await chat.frame.locator('.code-block').hover();
-    await chat.frame.getByRole('button', { name: 'Insert at Cursor' }).click();
+    await chat.frame.locator('.code-block').last().hover();
+    await chat.frame.getByRole('button', { name: 'Insert at Cursor' }).last().click();
     await until('the code', async () => {
       await editor.execute('workbench.action.files.saveAll');
       return readText(editor.folder, 'src/notes.txt').startsWith('unsaved notes\necho ${HOME} $1');
@@ -202,23 +207,54 @@ describe('context for a message', () => {
       await item.hover();
       await editor.page.keyboard.press('Enter');
     };
-    await editor
-      .set({ 'window.menuStyle': 'custom', 'terminal.integrated.rightClickBehavior': 'default' })
-      .catch(() => {});
+    await editor.set({ 'terminal.integrated.rightClickBehavior': 'default' });
     await editor.evaluate(async (vscode) => {
       const { window } = vscode;
       const ready = new Promise((resolve) => window.onDidChangeTerminalShellIntegration(resolve));
       const ended = new Promise((resolve) => window.onDidEndTerminalShellExecution(resolve));
-      window.createTerminal().show();
+      window.createTerminal({ shellPath: 'bash' }).show();
       (await ready).shellIntegration.executeCommand('echo built $((6*7))');
       await ended;
     });
     await choose(editor.page.locator('.terminal-wrapper.active .xterm-screen'), 'Add to Chat');
     await hasChips('echo built $((6*7))');
+    await hasFocus();
+    await editor.page.locator('.terminal-wrapper.active .xterm-screen').click();
+    await editor.execute('workbench.action.terminal.selectAll');
+    await choose(editor.page.locator('.terminal-wrapper.active .xterm-screen'), 'Add Terminal Selection to Chat');
+    await hasChips('echo built $((6*7))', 'Terminal selection');
     await editor.execute('workbench.view.explorer');
     await choose(editor.page.getByRole('treeitem', { name: 'wide.txt' }), 'Add to Chat');
     chat = await editor.chat();
-    await hasChips('echo built $((6*7))', 'wide.txt');
-    assert.match((await sent())[0].text, /built 42/);
+    await hasChips('echo built $((6*7))', 'Terminal selection', 'wide.txt');
+    for (const { text } of (await sent()).slice(0, 2)) assert.match(text, /built 42/);
+  });
+
+  it('offers every workspace folder, and says what the agent cannot take', async () => {
+    const other = tempFolder({ 'lib/cart.txt': 'other\n' });
+    const folders = [{ path: editor.folder }, { path: other, name: 'shop' }];
+    const file = path.join(tempFolder({ 'both.code-workspace': JSON.stringify({ folders }) }), 'both.code-workspace');
+    editor.agent.behave({
+      capabilities: { promptCapabilities: {}, sessionCapabilities: { additionalDirectories: {} } },
+    });
+    await editor.evaluate((vscode, name) => {
+      setTimeout(() =>
+        vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(name), { forceReuseWindow: true }),
+      );
+    }, file);
+    await editor.page.getByRole('treeitem', { name: 'shop' }).waitFor();
+    await editor.command('Parley: Open Chat');
+    chat = await editor.chat();
+    await chat.box.fill('@cart');
+    await option('project/src').waitFor();
+    await editor.screenshot('mentions');
+    await option('shop/lib').click();
+    await chat.frame.getByRole('button', { name: 'Add Context' }).click();
+    await editor.quickInput.locator('input').first().fill('dot');
+    await editor.pick('dot.png');
+    await chat.waitFor('Fake cannot take images');
+    await chat.frame.getByRole('button', { name: 'Remove dot.png' }).click();
+    assert.match((await sent())[0].text, /lib.cart\.txt\):\n```\nother/);
+    assert.deepEqual(editor.agent.received('session/new').at(-1).additionalDirectories, [other]);
   });
 });

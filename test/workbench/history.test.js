@@ -225,8 +225,10 @@ describe('a day of chats', () => {
     await editor.pick('zebra');
     chat = await editor.chat();
     await chat.waitFor('Took a while.');
-    await editor.command('Parley: Continue with Another Agent');
+    await until('the focus', () => chat.box.evaluate((box) => document.hasFocus() && document.activeElement === box));
+    const continued = editor.execute('parley.continueWithAnotherAgent');
     await editor.pick('Codex');
+    await continued;
     await chat.waitFor('Taking over');
     assert.match(script.requests[0].text, /# Goal\W+n*Plan the zebra crossing[^]*Now striped/);
     await chat.box.fill('Make it yellow');

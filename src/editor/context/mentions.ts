@@ -49,6 +49,8 @@ export class Mentions {
     };
     const onlySymbols = query.startsWith('#');
     const atHand = (): Mention[] => (onlySymbols ? [] : [...specials(query, roots), ...this.files(query, roots)]);
+    // A bare `@` has something to offer even before the files are listed.
+    if (!query) send(atHand());
     if (!onlySymbols) {
       await this.paths.ready();
       send(atHand());

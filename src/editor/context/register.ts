@@ -13,7 +13,7 @@ export function registerContext(parley: Parley): void {
   const load = (): Promise<Service> =>
     (loaded ??= import('./service.ts').then((module) => ({ ...module, mentions: module.start(parley) })));
   const attachTo = (chat: Chat, make: (service: Service) => Promise<Attachment>): Promise<void> =>
-    chat.attaching(load().then(async (service) => service.attach(chat, await make(service))));
+    chat.attaching(() => load().then(async (service) => service.attach(chat, await make(service))));
 
   // The files are listed while the user thinks of what to say.
   chats.once('created', () => void reporting(log, async () => (await load()).mentions.paths.refresh()));
@@ -24,7 +24,7 @@ export function registerContext(parley: Parley): void {
     attachTo(chat, ({ pastedAttachment }) => pastedAttachment(context.globalStorageUri.fsPath, chat.id, pasted)),
   );
   chats.onAction('attachUris', (chat, { uris }) =>
-    chat.attaching(load().then(({ attachFiles, droppedUri }) => attachFiles(parley, chat, uris.map(droppedUri)))),
+    chat.attaching(() => load().then(({ attachFiles, droppedUri }) => attachFiles(parley, chat, uris.map(droppedUri)))),
   );
   chats.onAction('pickAttachment', async (chat) => {
     const { pickAttachment, mentions } = await load();

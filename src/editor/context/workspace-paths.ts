@@ -26,6 +26,7 @@ export class WorkspacePaths {
   private listing?: Listing;
   private listingAgain?: Promise<void>;
   private stale = true;
+  private listsQuickly = true;
 
   constructor(private readonly parley: Pick<Parley, 'context' | 'log'>) {
     const outdate = (): void => void (this.stale = true);
@@ -53,10 +54,9 @@ export class WorkspacePaths {
 
   /** Settles once there is a list to search, which is the old one if the new one takes long. */
   async ready(): Promise<void> {
-    const waitedAlready = this.listingAgain !== undefined;
     const refreshed = this.refresh();
     if (!this.listing) await refreshed;
-    else if (this.listingAgain && !waitedAlready) await Promise.race([refreshed, delay(PATIENCE_MS)]);
+    else if (this.listingAgain && this.listsQuickly) await Promise.race([refreshed, delay(PATIENCE_MS)]);
   }
 
   /** With no query, what lies at the top of the workspace. */
@@ -71,6 +71,7 @@ export class WorkspacePaths {
 
   private async list(): Promise<void> {
     this.stale = false;
+    const start = performance.now();
     const { context, log } = this.parley;
     const roots = rootsOf(vscode.workspace.workspaceFolders ?? []);
     const lists = roots.map(async ({ prefix, folder }) => {
@@ -84,6 +85,7 @@ export class WorkspacePaths {
     });
     const paths = withFolders((await Promise.all(lists)).flat());
     this.listing = { roots, index: new PathIndex(paths), top: paths.filter((one) => nameStart(one) === 0) };
+    this.listsQuickly = performance.now() - start < PATIENCE_MS;
   }
 }
 

@@ -36,11 +36,11 @@ describe('a chat', () => {
   it('waits for an attachment that is being made, and gives the message back if that fails', async () => {
     const { agent, open } = setUp();
     const chat = new Chat(open());
-    const failing = assert.rejects(chat.attaching(Promise.reject(new Error('No changes'))));
+    const failing = assert.rejects(chat.attaching(() => Promise.reject(new Error('No changes'))));
     await Promise.all([chat.send('first'), failing]);
     assert.deepEqual([agent.prompts(), chat.unsent.draft], [[], 'first']);
     const made = Promise.resolve({ id: 'diff', label: 'Diff', icon: 'diff', content: { type: 'text', text: '+1' } });
-    void chat.attaching(made.then((attachment) => chat.attach(attachment)));
+    void chat.attaching(() => made.then((attachment) => chat.attach(attachment)));
     await chat.send('second');
     assert.deepEqual([agent.prompts(), chat.attachments], [['second\n\n\n+1'], []]);
   });
