@@ -100,7 +100,7 @@ function Notice({ entry: { severity, title, text } }: { entry: NoticeEntry }): V
 
 function TurnEnd({ entry: { stop, ms, tokens, cost } }: { entry: TurnEntry }): VNode {
   const facts = [
-    ms < 1000 ? 'Under 1 s' : duration(ms),
+    `Took ${ms < 1000 ? 'under 1 s' : duration(ms)}`,
     tokens && `${compact(tokens.total)} tokens`,
     cost && money(cost),
   ];
