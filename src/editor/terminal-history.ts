@@ -65,7 +65,9 @@ export function lastFailedCommand(terminal?: vscode.Terminal): TerminalCommand |
 export function terminalAttachment(commands: TerminalCommand[]): Attachment {
   const parts = commands.map(({ command, cwd, exitCode, running, output }) => {
     const ending = running ? 'still running' : `exit code ${exitCode ?? 'unknown'}`;
-    return `A terminal command (${ending})${cwd ? `, in ${cwd}` : ''}:\n\n${fenced(`$ ${command}\n${output}`)}`;
+    // The editor can miss the output of a command that ends at once.
+    const missing = output ? '' : '\n\nNo output was captured, though it may have had some.';
+    return `A terminal command (${ending})${cwd ? `, in ${cwd}` : ''}:\n\n${fenced(`$ ${command}\n${output}`)}${missing}`;
   });
   const label = shorten(mask(commands.at(-1)?.command ?? 'Terminal', []), 60);
   return { id: 'terminal', label, icon: 'terminal', content: { type: 'text', text: mask(parts.join('\n\n'), []) } };

@@ -57,5 +57,10 @@ function commandClue(cwd: string, origin: Origin): Clue | undefined {
   const failed = lastFailedCommand();
   const command = origin.command ?? (failed && isInside(cwd, failed.cwd ?? cwd) ? failed : undefined);
   const description = command?.exitCode ? `Failed with exit code ${command.exitCode}` : 'Terminal';
-  return command && { ...terminalAttachment([command]), description };
+  return (
+    command && {
+      ...terminalAttachment([command]),
+      description: command.output ? description : `${description}, no output seen`,
+    }
+  );
 }

@@ -1,9 +1,10 @@
 // The ways in: the palette, a diagnostic, a terminal and a chat.
-import { once } from 'node:events';
 import * as vscode from 'vscode';
 import type { Job } from '../../jobs/job.ts';
 import { parseRescueOptions, type RescueOptions } from '../../jobs/rescue/options.ts';
+import { sessionOfJob } from '../../jobs/job-session.ts';
 import { relativeTo } from '../../snapshots/snapshot.ts';
+import { takePermissions } from '../api/arguments.ts';
 import { currentFolders } from '../folders.ts';
 import { jobsOf } from '../jobs/jobs.ts';
 import type { Parley } from '../parley.ts';
@@ -12,15 +13,16 @@ import { agentFor } from '../settings.ts';
 import { lastFailedCommand, recentCommands, terminalAttachment } from '../terminal-history.ts';
 import { askForRescue } from './box.ts';
 import { cluesAtHand, diffClue, type Origin } from './context.ts';
-import { folderFor, rescue } from './run.ts';
+import { folderFor, rescue, type RescueExtras } from './run.ts';
 
 const LINES_AROUND = 5;
 
 export async function rescueCommand(parley: Parley, given: unknown, background: boolean): Promise<Job | undefined> {
   // A menu passes the resource that it was opened on.
-  const options = parseRescueOptions(given instanceof vscode.Uri ? undefined : given);
+  const taken = await takePermissions(parley, given instanceof vscode.Uri ? undefined : given);
+  const options = parseRescueOptions(taken.options);
   if (background) options.background = true;
-  const origin = { chatId: options.chatId };
+  const origin = { chatId: options.chatId, permissions: taken.permissions };
   if (options.problem || options.resume) return begin(parley, options, origin);
   const chat = parley.sessions.find(options.chatId ?? '');
   if (!chat?.thread.entries.length) return begin(parley, options, origin, '');
@@ -72,7 +74,7 @@ export function rescueTerminal(parley: Parley): Promise<Job | undefined> {
 async function begin(
   parley: Parley,
   given: RescueOptions,
-  origin: Origin,
+  origin: Origin & Pick<RescueExtras, 'permissions'>,
   suggestion?: string,
 ): Promise<Job | undefined> {
   const cwd = await folderFor(parley, given);
@@ -88,16 +90,8 @@ async function begin(
   const attachments = chosen.clues.map(({ description: _description, ...attachment }) => attachment);
   // The box names the rescue that it resumes, which goes on where it ran, whichever command opened the box.
   const options = asks && chosen.options.resume ? { ...chosen.options, background: undefined } : chosen.options;
-  const { id, ended } = await rescue(parley, options, { attachments });
-  if (wanted && !options.background) await showWhenOpen(parley, id);
+  const { id, ended } = await rescue(parley, options, { attachments, permissions: origin.permissions });
+  const session = wanted && !options.background && (await sessionOfJob(jobsOf(parley), id));
+  if (session) await parley.chats.showSession(session);
   return ended;
-}
-
-async function showWhenOpen(parley: Parley, id: string): Promise<void> {
-  const jobs = jobsOf(parley);
-  while (jobs.runsHere(id)) {
-    const session = jobs.sessionOf(id, (await jobs.get(id))!.transcripts.length - 1);
-    if (session) return parley.chats.showSession(session);
-    if (jobs.runsHere(id)) await once(jobs, 'changed');
-  }
 }

@@ -16,26 +16,18 @@ import type { CommandResult } from './run-command.ts';
 
 /** `folder` is where the agent works. No prompt starts with given text, which an agent might take for a command. */
 export function firstPrompt(job: RescueJob, folder: string, attachments: Attachment[]): Prompt {
-  const { cwd: origin, data } = job;
-  const text = paragraphs([
-    data.place === 'locked' ? fill(investigate, { origin }) : rescue,
-    data.place === 'copy' && fill(inCopy, { copy: folder, origin }),
-    checkNote(data.check),
-  ]);
-  const instructions: Attachment = {
-    id: 'instructions',
-    label: 'Instructions',
-    icon: 'tools',
-    content: { type: 'text', text },
-  };
-  return {
-    text: fill(problem, { problem: data.problem }).trim(),
-    attachments: [instructions, ...placed(job, attachments)],
-  };
+  const text = fill(problem, { problem: job.data.problem }).trim();
+  return { text, attachments: [instructions(job, folder), ...placed(job, attachments)] };
 }
 
-export function resumePrompt(job: RescueJob, more: string | undefined, attachments: Attachment[]): Prompt {
-  return { text: paragraphs([resume, checkNote(job.data.check), more]), attachments: placed(job, attachments) };
+/** It has the instructions again, since it may go to a new session or another agent. */
+export function resumePrompt(
+  job: RescueJob,
+  folder: string,
+  more: string | undefined,
+  attachments: Attachment[],
+): Prompt {
+  return { ...firstPrompt(job, folder, attachments), text: paragraphs([resume, more]) };
 }
 
 export function messagePrompts(messages: string[]): string[] {
@@ -52,8 +44,13 @@ export function paragraphs(parts: (string | false | undefined)[]): string {
   return parts.flatMap((part) => (part ? [part.trim()] : [])).join('\n\n');
 }
 
-function checkNote(command: string | undefined): string | undefined {
-  return command && fill(check, { command: fenced(command) });
+function instructions({ cwd: origin, data }: RescueJob, folder: string): Attachment {
+  const text = paragraphs([
+    data.place === 'locked' ? fill(investigate, { origin }) : rescue,
+    data.place === 'copy' && fill(inCopy, { copy: folder, origin }),
+    data.check && fill(check, { command: fenced(data.check) }),
+  ]);
+  return { id: 'instructions', label: 'Instructions', icon: 'tools', content: { type: 'text', text } };
 }
 
 /** Agents open the file that an attachment names. From a copy that would be the original, so it goes as plain text. */

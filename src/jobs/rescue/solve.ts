@@ -16,7 +16,7 @@ export async function solve(run: RescueRun, session: Session): Promise<Reply> {
   const messages = (): string[] => messagePrompts(context.takeMessages());
   let prompt: Prompt | string = attachments
     ? firstPrompt(context.job, session.setup.cwd, attachments)
-    : resumePrompt(context.job, request.problem, request.attachments ?? []);
+    : resumePrompt(context.job, session.setup.cwd, request.problem, request.attachments ?? []);
   for (let attempt = 1; ;) {
     context.progress(attempt > 1 ? `Try ${attempt} of ${tries}` : `${session.agentName} is working`);
     const reply = await takeTurn(run, session, prompt);

@@ -78,7 +78,7 @@ describe('a rescue in the background', () => {
         id: 'x',
         label: 'Clue',
         icon: 'note',
-        content: { type: 'resource', uri: `${pathToFileURL(cwd)}/a.txt#L1`, text: 'The clue' },
+        content: { type: 'resource', uri: `${pathToFileURL(cwd).href}/a.txt#L1`, text: 'The clue' },
       },
     ];
     const failed = await rescue({ attachments });

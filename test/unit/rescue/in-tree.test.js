@@ -104,7 +104,7 @@ describe('a rescue in the working tree', () => {
     agent.script([edit('a.txt', 'right\n')]);
     const job = await rescues.run({ cwd, resume: true, problem: 'Try the other way' });
     assert.deepEqual([job.id, job.state, job.summary], [failed.id, 'completed', 'The check passes. 1 file changed.']);
-    assert.match(agent.prompts()[2], /^Go on[^]*Try the other way$/);
+    assert.match(agent.prompts()[2], /^Go on[^]*Try the other way/);
     assert.equal(new Set(agent.received('session/prompt').map(({ sessionId }) => sessionId)).size, 1);
   });
 
