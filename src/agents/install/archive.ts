@@ -17,7 +17,7 @@ interface Target {
   signal: AbortSignal;
   limits: typeof ARCHIVE_LIMITS;
   /** Counts an entry, and throws once there is too much or the user has cancelled. */
-  admit(size: number): void;
+  admit: (size: number) => void;
   links: string[];
 }
 

@@ -21,9 +21,9 @@ const WHERE_TO_GET: Record<string, string> = {
 export interface Work {
   host: LauncherHost;
   signal: AbortSignal;
-  progress?(text: string): void;
+  progress?: (text: string) => void;
   /** Gets every line that a tool writes to stderr, with secrets masked. */
-  log?(line: string): void;
+  log?: (line: string) => void;
 }
 
 interface ToolOptions {

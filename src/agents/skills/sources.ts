@@ -6,6 +6,7 @@ import path from 'node:path';
 import { mask } from '../../model/mask.ts';
 import { digestOf } from '../config/repository.ts';
 import { runTool, ToolError, type Work } from '../install/tool.ts';
+import type { LauncherHost } from '../profiles/host.ts';
 import { expand } from '../profiles/variables.ts';
 
 /** The format's version is the folder's name, so a later format is never misread. */
@@ -28,15 +29,19 @@ export async function folderOf(entry: string, work: Work): Promise<string> {
     if (!existsSync(folder)) throw new Error('There is no such folder.');
     return folder;
   }
-  const folder = cloneFolder(entry, work);
-  if (!existsSync(folder)) await clone(entry, work);
-  return folder;
+  if (needsClone(entry, host)) await clone(entry, work);
+  return cloneFolder(entry, host);
+}
+
+export function needsClone(entry: string, host: LauncherHost): boolean {
+  return isGitUrl(entry) && !existsSync(cloneFolder(entry, host));
 }
 
 /** Clones beside the cache and renames, so that a failed fetch or a second window never leaves half a clone. */
 export async function clone(entry: string, work: Work): Promise<void> {
   const [url = '', ref = 'HEAD'] = entry.split('#');
-  const folder = cloneFolder(entry, work);
+  const folder = cloneFolder(entry, work.host);
+  const replaces = existsSync(folder);
   await mkdir(path.dirname(folder), { recursive: true });
   const scratch = await mkdtemp(`${folder}.new-`);
   const fresh = path.join(scratch, 'fresh');
@@ -53,7 +58,8 @@ export async function clone(entry: string, work: Work): Promise<void> {
     await git(fresh, 'fetch', '--quiet', '--depth=1', '--no-tags', '--', url, ref);
     await git(fresh, 'checkout', '--quiet', '--detach', 'FETCH_HEAD');
     await rm(path.join(fresh, '.git'), { recursive: true });
-    await rename(folder, path.join(scratch, 'old')).catch(() => {});
+    // If another window has made the first clone meanwhile, it stays: that window is reading it.
+    if (replaces) await rename(folder, path.join(scratch, 'old'));
     await rename(fresh, folder).catch((error: unknown) => {
       if (!existsSync(folder)) throw error;
     });
@@ -64,6 +70,6 @@ export async function clone(entry: string, work: Work): Promise<void> {
   }
 }
 
-function cloneFolder(entry: string, { host }: Work): string {
+function cloneFolder(entry: string, host: LauncherHost): string {
   return path.join(host.storage, CACHE, digestOf(entry).slice(0, 16));
 }

@@ -51,11 +51,18 @@ export async function saveSetting(key: string, value: unknown): Promise<void> {
   await vscode.workspace.getConfiguration('parley').update(key, value, vscode.ConfigurationTarget.Global);
 }
 
-/** New chats use `agent` from now on, and so does the current one if it has not begun. */
+/** New chats use `agent` from now on, and so does the current one if it has had no answer. */
 export async function makeDefault(parley: Parley, agent: string): Promise<void> {
   const { current } = parley.chats;
-  if (current?.isEmpty && current.session.agent !== agent) await switchAgent(parley, current, agent);
-  else await saveSetting('defaultAgent', agent);
+  const entries = current?.session.thread.entries ?? [];
+  const answered = entries.some(({ kind }) => kind === 'message' || kind === 'tool');
+  if (!current || answered || current.session.inTurn || current.session.agent === agent) {
+    return saveSetting('defaultAgent', agent);
+  }
+  // A prompt that failed comes along as the draft: sending it is up to the user, since another account now pays.
+  const failed = entries.findLast((entry) => entry.kind === 'user');
+  if (failed && !current.unsent.draft) current.setUnsent({ draft: failed.text, attachments: failed.attachments });
+  await switchAgent(parley, current, agent);
 }
 
 /** Changes one entry of `parley.agents` and leaves the others as they are. */

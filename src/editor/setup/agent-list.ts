@@ -47,7 +47,7 @@ export async function pickOffer(parley: Parley): Promise<Offer | undefined> {
   const closed = new AbortController();
   picker.title = 'Install Agent';
   picker.placeholder = 'Choose an agent to install, or an installed one to update, roll back or uninstall';
-  picker.matchOnDetail = picker.busy = true;
+  picker.matchOnDetail = picker.ignoreFocusOut = picker.busy = true;
   picker.items = rowsOf(parley, { listings: cached });
 
   void freshListings(parley, closed.signal).then((fresh) => {

@@ -8,7 +8,7 @@ import { versionSchema, type Release } from '../../agents/install/release.ts';
 import { rollBack, uninstall } from '../../agents/install/store.ts';
 import { resolveProfiles } from '../../agents/profiles/profile.ts';
 import { describeFailure, FailureError, failureOf } from '../../model/failure.ts';
-import { saveSetting, tell } from '../agents/steps.ts';
+import { makeDefault, saveSetting, tell } from '../agents/steps.ts';
 import { reporting } from '../commands.ts';
 import type { Parley } from '../parley.ts';
 import { inLabel, inNotification, shorten } from '../plain-text.ts';
@@ -28,8 +28,9 @@ export async function installAgent(parley: Parley, agent?: string): Promise<bool
     return intact || !agent ? manage(parley, offer, installed) : installRelease(parley, installed.current.release);
   }
   if (!release) throw new Error(`${name} has no build for this machine (${platformKey()}).`);
+  const waiting = parley.chats.current?.startFailure?.cause === 'missing';
   if (!(await installRelease(parley, release))) return false;
-  if (!agent) void reporting(parley.log, () => offerChat(parley, release));
+  if (!agent) void reporting(parley.log, () => offerChat(parley, release, waiting));
   return true;
 }
 
@@ -109,13 +110,14 @@ async function installRelease(parley: Parley, release: Release): Promise<boolean
   );
   running.set(key, task);
   try {
-    return (await task) ?? false;
+    if (!(await task)) return false;
+    parley.launcher.refresh();
+    return true;
   } catch (error) {
     void reporting(parley.log, () => offerRetry(parley, release, error));
     return false;
   } finally {
     running.delete(key);
-    parley.launcher.refresh();
   }
 }
 
@@ -143,19 +145,16 @@ async function askVersion(release: Release): Promise<Release | undefined> {
 }
 
 /** An empty chat that waits for some other agent to be installed is better off with this one. */
-async function offerChat({ chats }: Parley, { id, name, version }: Release): Promise<void> {
+async function offerChat(parley: Parley, { id, name, version }: Release, waiting: boolean): Promise<void> {
+  const { chats } = parley;
   const agent = profileIdOf(id);
-  const stuck = chats
-    .all()
-    .find((chat) => chat.isEmpty && chat.startFailure?.cause === 'missing' && !chat.unsent.draft);
-  const chosen = vscode.workspace.getConfiguration('parley').inspect('defaultAgent')?.globalValue;
-  const message = inNotification(`${name} ${version} is installed.`);
-  if (stuck && chosen === undefined) {
+  const message = `${name} ${version} is installed.`;
+  const unchosen = vscode.workspace.getConfiguration('parley').inspect('defaultAgent')?.globalValue === undefined;
+  if (waiting && chats.current?.isEmpty) {
+    await makeDefault(parley, agent);
     tell(`${message} New chats use it.`);
-    await saveSetting('defaultAgent', agent);
-    if (stuck.session.agent !== agent) await chats.replace(stuck, chats.create({ agent }));
-  } else if (await vscode.window.showInformationMessage(message, 'Start a Chat')) {
-    if (chosen === undefined) await saveSetting('defaultAgent', agent);
+  } else if (await vscode.window.showInformationMessage(inNotification(message), 'Start a Chat')) {
+    if (unchosen) await saveSetting('defaultAgent', agent);
     await chats.reveal(chats.create({ agent }));
   }
 }

@@ -19,9 +19,6 @@ export function registerSetup(parley: Parley): void {
   command(parley, 'parley.rescueWithSkill', async () => (await skills()).runWithSkill(parley, 'parley.rescue'));
   command(parley, 'parley.addSkills', async () => (await skills()).addSkills());
   command(parley, 'parley.updateSkills', async () => (await skills()).fetchSkills(parley));
-  command(parley, 'parley.openWalkthrough', () =>
-    vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#parley.start`),
-  );
   sessions.hooks.push(skillsHook(launcher.host, () => vscode.workspace.getConfiguration('parley').get('skills')));
 
   // Windows share what is installed, so one that comes to the front looks for what another has changed.

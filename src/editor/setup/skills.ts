@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
-import { loadSkills, updateSkills } from '../../agents/skills/library.ts';
+import type { Work } from '../../agents/install/tool.ts';
+import { loadSkills, updateSkills, type Library } from '../../agents/skills/library.ts';
 import { attachmentOf, type Skill } from '../../agents/skills/skill.ts';
-import { isGitUrl } from '../../agents/skills/sources.ts';
+import { isGitUrl, needsClone } from '../../agents/skills/sources.ts';
 import { saveSetting, tell } from '../agents/steps.ts';
 import type { Parley } from '../parley.ts';
 import { inLabel } from '../plain-text.ts';
@@ -13,7 +14,12 @@ type Row = vscode.QuickPickItem & { skill?: Skill };
 const setting = (): unknown => vscode.workspace.getConfiguration('parley').get('skills');
 
 export async function pickSkill(parley: Parley, title = 'Choose a Skill'): Promise<Skill | undefined> {
-  const library = await watched(parley, 'Looking for skills', (work) => loadSkills(setting(), work));
+  const { host } = parley.launcher;
+  const load = (work: Work): Promise<Library> => loadSkills(setting(), work);
+  const slow = [setting()].flat().some((entry) => typeof entry === 'string' && needsClone(entry.trim(), host));
+  const library = await (slow
+    ? watched(parley, 'Fetching skills', load)
+    : load({ host, signal: new AbortController().signal }));
   if (!library) return undefined;
   showProblems(parley, library.problems);
   const rows = [...Map.groupBy(library.skills, ({ source }) => source)].flatMap(([source, skills]): Row[] => [

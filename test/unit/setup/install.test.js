@@ -10,7 +10,7 @@ import { tarGz, zip } from '../../support/archives.js';
 import { readText, root, writeFiles } from '../../support/folders.js';
 import { agentRegistry } from '../../support/registry.js';
 import { until } from '../../support/until.js';
-import { agentSaying, installer } from './installing.js';
+import { agentSaying, installer } from '../../support/installing.js';
 
 /** Answers the handshake and nothing else, which makes it quick to start. */
 const STUB = `#!/usr/bin/env node\nconsole.log('{"jsonrpc":"2.0","id":0,"result":{"protocolVersion":1}}');\n`;
@@ -94,7 +94,7 @@ describe('installing a binary agent', () => {
   it('spares another window’s install while it lives, and clears it up once that is killed', async () => {
     await install('1.0.0');
     server.listBinary('tool', '2.0.0', stall);
-    const script = `const { installer } = await import(${JSON.stringify(import.meta.resolve('./installing.js'))});
+    const script = `const { installer } = await import(${JSON.stringify(import.meta.resolve('../../support/installing.js'))});
       await installer(${JSON.stringify({ url: server.url })}, ${JSON.stringify({ storage: user.storage })}).install('tool');`;
     const loader = pathToFileURL(path.join(root, 'test/support/load-source.js'));
     const env = { ...user.host.env, TMPDIR: user.host.home };

@@ -6,7 +6,7 @@ import { zip } from '../../support/archives.js';
 import { readText, tempFolder } from '../../support/folders.js';
 import { agentRegistry, pathWithoutAgents } from '../../support/registry.js';
 import { until } from '../../support/until.js';
-import { agentSaying, installer } from './installing.js';
+import { agentSaying, installer } from '../../support/installing.js';
 
 describe('installing a package', () => {
   let server;

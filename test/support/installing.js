@@ -1,15 +1,15 @@
 import fs from 'node:fs';
-import { install } from '../../../src/agents/install/install.ts';
-import { agentFolder, installedAgents } from '../../../src/agents/install/records.ts';
-import { fetchRegistry } from '../../../src/agents/install/registry.ts';
-import { tempFolder } from '../../support/folders.js';
-import { testLauncher } from '../../support/launcher.js';
-import { testSessions } from '../../support/sessions.js';
-import { fakeAgent } from '../../support/fake.js';
+import { install } from '../../src/agents/install/install.ts';
+import { agentFolder, installedAgents } from '../../src/agents/install/records.ts';
+import { fetchRegistry } from '../../src/agents/install/registry.ts';
+import { tempFolder } from './folders.js';
+import { testLauncher } from './launcher.js';
+import { testSessions } from './sessions.js';
+import { fakeAgent } from './fake.js';
 
 /** The text of a program that is an agent, and answers every prompt with `reply`. */
-export function agentSaying(reply) {
-  const { args } = fakeAgent({ reply: [{ say: reply }] }).profile;
+export function agentSaying(reply, behaviour) {
+  const { args } = fakeAgent({ ...behaviour, reply: [{ say: reply }] }).profile;
   return `#!/usr/bin/env node\nprocess.argv[2] = ${JSON.stringify(args[1])};\nimport(require('url').pathToFileURL(${JSON.stringify(args[0])}));\n`;
 }
 
