@@ -5,6 +5,7 @@ import { commitFiles, git, gitRepository, readText, writeFiles } from '../suppor
 import { offlineLauncher } from '../support/launcher.js';
 import { testRescues } from '../support/rescues.js';
 import { scriptedModel } from '../support/scripted-model.js';
+import { offline } from '../support/scripted-model/offline.js';
 
 const source = (top, operator, bottom) =>
   `// ${top}\n\n\n\nexports.sum = (a, b) => a ${operator} b;\n\n\n\n// ${bottom}\n`;
@@ -15,7 +16,9 @@ describe('a rescue by a real agent', () => {
   before(async () => (model = await scriptedModel()));
   after(() => model.close());
   beforeEach(() => {
-    rescues = testRescues(offlineLauncher(model));
+    // A rescue has to ask, even where the profile's mode would not.
+    const codex = { ...offline(model).settings['parley.agents'].codex, mode: 'agent' };
+    rescues = testRescues(offlineLauncher(model, { agents: { codex } }));
     asked = [];
     const { requests } = rescues.sessions;
     requests.onChange((pending) => {

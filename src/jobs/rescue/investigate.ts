@@ -29,7 +29,7 @@ export async function investigate(run: RescueRun): Promise<Outcome> {
       prompt = paragraphs(messagePrompts(context.takeMessages()));
       if (prompt && !failure) continue;
       const gaps = locked.gaps.map((gap) => `> ${gap}`);
-      return outcomeOf(run, { text: texts.join('\n\n'), failure }, 'No file was changed.', gaps);
+      return outcomeOf(run, { text: texts.join('\n\n'), failure }, failure ? '' : 'The report is ready.', gaps);
     }
   } finally {
     await locked.close();

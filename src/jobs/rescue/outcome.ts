@@ -9,7 +9,7 @@ import type { RescueRun } from './rescue.ts';
 export function outcomeOf({ context }: RescueRun, reply: Reply, summary: string, notes: string[]): Outcome {
   const { text, failure } = reply;
   if (context.signal.aborted)
-    return { state: 'cancelled', summary: `Cancelled. ${summary}`, result: paragraphs([text, ...notes]) };
+    return { state: 'cancelled', summary: `Cancelled. ${summary}`.trim(), result: paragraphs([text, ...notes]) };
   if (failure) {
     const { detail, ...brief } = failure;
     const result = paragraphs([`**${describeFailure(brief)}**`, detail && fenced(detail), text, ...notes]);
