@@ -66,10 +66,17 @@ export class Page<Content> extends Component<Props<Content>, State> {
     this.unwatch = watchViewport(element, (near) => {
       this.near = near;
       if (near !== this.state.drawn) {
-        if (near) this.setState({ drawn: true });
+        if (near) this.draw(element);
         else withNextRender(() => this.release(element));
       }
     });
+  }
+
+  private draw(element: HTMLElement): void {
+    // Were the browser to anchor on this page while its height changes, the text below it would jump.
+    element.style.overflowAnchor = 'none';
+    requestAnimationFrame(() => setTimeout(() => (element.style.overflowAnchor = '')));
+    this.setState({ drawn: true });
   }
 
   private release(element: HTMLElement): void {

@@ -36,13 +36,13 @@ export function readingSuite() {
     const jumps = await host.scroller.evaluate(async (scroller) => {
       const frame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
       const seen = new Set();
-      while (scroller.scrollTop > 300) {
+      while (scroller.scrollTop > 520) {
         const shown = [...scroller.querySelectorAll('p')].find((line) => line.getBoundingClientRect().top > 0);
         const before = shown.getBoundingClientRect().top;
-        scroller.scrollBy(0, -300);
+        scroller.scrollBy(0, -520);
         await frame();
         await frame();
-        const off = shown.getBoundingClientRect().top - before - 300;
+        const off = shown.getBoundingClientRect().top - before - 520;
         if (Math.abs(off) > 1) seen.add(`${shown.textContent} is off by ${off}`);
       }
       return [...seen];
