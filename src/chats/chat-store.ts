@@ -1,6 +1,6 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { replaceFile } from '../disk/replace-file.ts';
 import type { Thread } from '../model/thread.ts';
 import { readChatFile, wholeChatFile, type StoredChat } from './chat-file.ts';
 import type { Unsent } from './chat.ts';
@@ -37,9 +37,9 @@ export class ChatStore {
 
   /** Returns the file's size. */
   async create(id: string, thread: Thread): Promise<number> {
-    const text = wholeChatFile(thread);
-    await this.write(this.fileOf(id), text);
-    return Buffer.byteLength(text);
+    const bytes = wholeChatFile(thread);
+    await this.write(this.fileOf(id), bytes);
+    return bytes.length;
   }
 
   async summarize(id: string, { meta }: Thread, updated = Date.now()): Promise<ChatSummary> {
@@ -98,9 +98,9 @@ export class ChatStore {
     return stored && this.summarize(id, stored.thread, (await fs.stat(this.fileOf(id))).mtimeMs);
   }
 
-  private async write(file: string, text: string): Promise<void> {
+  private async write(file: string, data: string | Buffer): Promise<void> {
     await fs.mkdir(this.folder, { recursive: true });
-    await writeFileAtomic(file, text, PRIVATE);
+    await replaceFile(file, data);
   }
 }
 

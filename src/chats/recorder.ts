@@ -1,15 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import { PatchBatch, type Patch } from '../model/patch.ts';
-import { appendToChatFile } from './chat-file.ts';
+import { appendToChatFile, MAX_CHAT_FILE } from './chat-file.ts';
 import type { ChatStore } from './chat-store.ts';
 import type { Chat } from './chat.ts';
 
 const WRITE_MS = 250;
+const RETRY_MS = 2000;
+/** Some agents send a tool's whole output again with each update, so a file can grow far beyond its thread. */
+const SLACK = 64 * 1024 * 1024;
 
 export interface RecorderListener {
   /** Another window went on with the same chat, so this one is now stored apart, under a new `id`. */
   forked(): void;
-  /** Called once for each run of failures. Nothing is dropped: the next write tries again. */
+  /** Called once for each run of failures. Nothing is dropped: it tries again, even once the chat is closed. */
   failed(error: unknown): void;
 }
 
@@ -19,6 +22,7 @@ export class Recorder {
   id: string;
   private readonly batch: PatchBatch;
   private unwritten: Patch[] = [];
+  private rewriteAt = SLACK;
   private inUse = false;
   private unsentChanged = false;
   private summaryChanged = false;
@@ -51,6 +55,7 @@ export class Recorder {
       .catch((error: unknown) => {
         if (!this.failing) this.listener.failed(error);
         this.failing = true;
+        this.timer ??= setTimeout(() => void this.flush(), RETRY_MS).unref();
       }));
   }
 
@@ -86,7 +91,8 @@ export class Recorder {
   private async writeThread(): Promise<void> {
     const { thread } = this.chat.session;
     this.unwritten = this.unwritten.concat(this.batch.take());
-    if (this.size !== undefined && this.unwritten.length > 0) {
+    const appended = this.unwritten.length > 0;
+    if (this.size !== undefined && appended) {
       this.size = await appendToChatFile(this.store.fileOf(this.id), this.size, this.unwritten);
       if (this.size === undefined) {
         this.id = randomUUID();
@@ -98,9 +104,21 @@ export class Recorder {
     if (this.size === undefined) {
       this.batch.take();
       this.size = await this.store.create(this.id, thread);
-    }
+      this.summaryChanged = true;
+    } else if (appended && this.size > this.rewriteAt) await this.rewrite(this.size);
     if (!this.summaryChanged) return;
     this.summaryChanged = false;
     await this.store.summarize(this.id, thread);
+  }
+
+  /** Drops the patches that later ones have replaced. If that fails, the file is still good as it is. */
+  private async rewrite(size: number): Promise<void> {
+    this.unwritten = this.batch.take();
+    try {
+      size = this.size = await this.store.create(this.id, this.chat.session.thread);
+      this.unwritten = [];
+    } finally {
+      this.rewriteAt = Math.min(2 * size + SLACK, MAX_CHAT_FILE - SLACK);
+    }
   }
 }

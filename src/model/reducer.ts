@@ -26,7 +26,7 @@ export class Reducer {
   private readonly unfinished = new Set<number>();
   private readonly openRequests = new Map<number, number>();
   private turnStart = 0;
-  private reportedCost = 0;
+  private costReported = false;
 
   constructor(
     readonly thread: Thread,
@@ -109,11 +109,11 @@ export class Reducer {
     }
   }
 
-  /** The agent's session is over, and its ids and totals with it. */
+  /** The agent's session is over, and its ids with it. */
   disconnect(): void {
     this.cancelUnfinished();
     for (const map of [this.known, this.open, this.openRequests]) map.clear();
-    this.reportedCost = 0;
+    this.costReported = false;
   }
 
   entryOf(kind: 'tool' | 'subagent', id: string, source = ''): Entry | undefined {
@@ -159,7 +159,7 @@ export class Reducer {
   }
 
   private metaOf(event: ThreadEvent): Partial<ThreadMeta> {
-    const { renamed, cost } = this.thread.meta;
+    const { renamed, cost, reportedCost } = this.thread.meta;
     if (event.type === 'options') return { options: event.options };
     if (event.type === 'commands') return { commands: event.commands };
     if (event.type === 'title') return renamed ? {} : { title: event.title };
@@ -167,9 +167,12 @@ export class Reducer {
     const context = { used: event.used, size: event.size };
     if (!event.cost) return { context };
     const { amount, currency } = event.cost;
-    const added = amount >= this.reportedCost ? amount - this.reportedCost : amount;
-    this.reportedCost = amount;
-    return { context, cost: addCost(cost, { amount: added, currency }) };
+    // A total goes on across a resume, unless the agent was killed before it had stored it, or counts from zero again.
+    const { latest = 0, atStart = 0 } = reportedCost ?? {};
+    const from = (this.costReported ? [latest] : [latest, atStart]).find((total) => total <= amount) ?? 0;
+    const reported = { latest: amount, atStart: this.costReported ? atStart : from };
+    this.costReported = true;
+    return { context, cost: addCost(cost, { amount: amount - from, currency }), reportedCost: reported };
   }
 
   private upsert(key: string, blank: Entry, fields: Partial<Entry>, source: string): number {

@@ -223,6 +223,8 @@ export interface AgentCommand {
 }
 
 export interface ThreadMeta {
+  /** The agent's own total for its session: the latest, and what that stood at when its process started. */
+  reportedCost?: { latest: number; atStart: number } | null;
   agent: string;
   cwd: string;
   title: string;

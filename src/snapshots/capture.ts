@@ -2,7 +2,8 @@
 import { randomUUID } from 'node:crypto';
 import { copyFile, mkdir, realpath, rename, rm, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
-import { digest, ifPresent, readRecord, writeRecord } from './disk.ts';
+import { notWritten } from '../disk/replace-file.ts';
+import { digest, ifPresent, ignoresCase, readRecord, writeRecord } from './disk.ts';
 import { GitError } from './git.ts';
 import { type IndexState, updateIndex } from './index-update.ts';
 import { type Queue, queue } from './queue.ts';
@@ -34,7 +35,9 @@ async function captureOnce(store: Store, dir: string, fresh: boolean): Promise<S
   const draft = temporaryFile(store);
   try {
     const last = fresh ? null : await copyLastIndex(home, draft);
-    const { snapshot, state } = await updateIndex(store, dir, workingGit(store, dir, draft), last);
+    // Git has looked only at the store's disk. If it were wrong, a change of case would count as a new file.
+    const config = { 'core.ignoreCase': String((await ignoresCase(dir)) ?? false) };
+    const { snapshot, state } = await updateIndex(store, dir, workingGit(store, dir, draft).in(dir, {}, config), last);
     await markUsed(store, snapshot.tree);
     if (state) {
       const index = randomUUID();
@@ -44,6 +47,8 @@ async function captureOnce(store: Store, dir: string, fresh: boolean): Promise<S
       if (last) await rm(join(home, last.index), { force: true });
     }
     return snapshot;
+  } catch (error) {
+    throw notWritten(store.dir, error);
   } finally {
     await rm(draft, { force: true });
   }

@@ -1,7 +1,9 @@
 // Small questions to the file system, for which "it is not there" is an answer.
 import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
-import writeFileAtomic from 'write-file-atomic';
+import { join } from 'node:path';
+import { replaceFile } from '../disk/replace-file.ts';
 
 export async function ifPresent<T>(lookup: Promise<T>): Promise<T | null> {
   try {
@@ -17,6 +19,14 @@ export async function namesIn(dir: string): Promise<string[]> {
   return (await ifPresent(readdir(dir))) ?? [];
 }
 
+/** Whether the folder's disk takes "A" and "a" for one name. Undefined if the folder has no name to tell by. */
+export async function ignoresCase(dir: string): Promise<boolean | undefined> {
+  const names = await namesIn(dir);
+  const name = names.find((each) => /[a-z]/i.test(each));
+  const other = name?.replace(/[a-z]/i, (letter) => (letter < 'a' ? letter.toLowerCase() : letter.toUpperCase()));
+  return other === undefined ? undefined : !names.includes(other) && existsSync(join(dir, other));
+}
+
 const RECORD_VERSION = 1;
 
 export async function readRecord<T>(file: string): Promise<T | null> {
@@ -28,7 +38,7 @@ export async function readRecord<T>(file: string): Promise<T | null> {
 }
 
 export async function writeRecord(file: string, record: object): Promise<void> {
-  await writeFileAtomic(file, JSON.stringify({ version: RECORD_VERSION, ...record }));
+  await replaceFile(file, JSON.stringify({ version: RECORD_VERSION, ...record }));
 }
 
 /** A short file name that stands for some text. */

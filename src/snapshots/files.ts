@@ -1,17 +1,13 @@
 // Reads and replaces the user's files. No file is ever half-written, and nothing is written through a link.
-import { randomUUID } from 'node:crypto';
-import { lstat, mkdir, open, readFile, readlink, rename, rm, rmdir, symlink } from 'node:fs/promises';
+import { lstat, mkdir, readFile, readlink, rm, rmdir } from 'node:fs/promises';
 import { dirname, join, sep } from 'node:path';
+import { notWritten, renameOver } from '../disk/replace-file.ts';
+import { messageOf } from '../model/failure.ts';
 import { ifPresent, inBatches, namesIn } from './disk.ts';
+import { draftIn, type FileState, writeDraft } from './drafts.ts';
 import { isGitDirectory, lineage } from './snapshot.ts';
 
-export interface FileState {
-  /** The content, or a link's target. */
-  bytes: Buffer;
-  /** Permission bits. */
-  mode: number;
-  link: boolean;
-}
+export type { FileState };
 
 export interface FileWrite {
   path: string;
@@ -19,6 +15,9 @@ export interface FileWrite {
   current: FileState | null;
   result: FileState | null;
 }
+
+/** Some files have been replaced, and the others are as they were. */
+export class PartlyWritten extends Error {}
 
 export function sameState(a: FileState | null, b: FileState | null): boolean {
   return a && b ? a.link === b.link && a.mode === b.mode && a.bytes.equals(b.bytes) : a === b;
@@ -61,9 +60,10 @@ async function survivorIn(folder: string, path: string, removed: ReadonlySet<str
 
 /** Writes every new version aside first, so that a full disk or a file that has moved on changes nothing. */
 export async function writeFiles(folder: string, all: FileWrite[], { durable = true } = {}): Promise<void> {
-  const writes = all.filter(({ current, result }) => !sameState(current, result));
+  const writes = needed(all);
   const removed = new Set(writes.filter(({ result }) => !result).map(({ path }) => path));
   const drafts = new Map<string, string>();
+  let done = 0;
   try {
     for (const { path, result } of writes) {
       if (path.split(sep === '/' ? '/' : /[\\/]/).some((part) => part === '..' || isGitDirectory(part))) {
@@ -72,28 +72,47 @@ export async function writeFiles(folder: string, all: FileWrite[], { durable = t
       if (!result) continue;
       const obstacle = await obstacleTo(folder, path, removed);
       if (obstacle) throw new Error(`${path} cannot be written while ${obstacle} is in its way. Nothing was changed.`);
-      drafts.set(path, join(await nearestFolder(folder, path), `.parley-${randomUUID()}.tmp`));
-      await writeDraft(drafts.get(path)!, result, durable);
+      const draft = draftIn(await nearestFolder(folder, path));
+      drafts.set(path, draft);
+      await writeDraft(draft, join(folder, path), result, durable).catch((error: unknown) => {
+        throw new Error(`${messageOf(notWritten(path, error))} Nothing was changed.`);
+      });
     }
     await inBatches(writes, async ({ path, current }) => {
       if (!sameState(current, await readState(folder, path))) throw new Error(`${path} has just changed. Try again.`);
     });
-    for (const path of removed) await rm(join(folder, path));
+    for (const path of removed) {
+      await rm(join(folder, path), { force: true });
+      done++;
+    }
     for (const [path, draft] of drafts) {
       const file = join(folder, path);
       if ((await ifPresent(lstat(file)))?.isDirectory()) await removeEmptyFolders(file);
       await mkdir(dirname(file), { recursive: true });
-      await rename(draft, file);
+      await renameOver(draft, file);
+      done++;
     }
   } catch (error) {
-    await inBatches([...drafts.values()], (draft) => rm(draft, { force: true }));
-    throw error;
+    await inBatches([...drafts.values()], (draft) => rm(draft, { force: true }).catch(() => {}));
+    if (done === 0) throw error;
+    throw new PartlyWritten(
+      `Only ${done} of ${writes.length} files were changed. Try again for the rest. ${messageOf(error)}`,
+    );
   }
   // As git does, take away the folders that this has emptied. Deepest first.
   const above = new Set([...removed].flatMap((path) => lineage(path).slice(1)));
   for (const path of [...above].sort().reverse()) {
     if (!(await obstacleAbove(folder, path))) await rmdir(join(folder, path)).catch(() => {});
   }
+}
+
+/** Where case does not count, removing "A" removes "a", so that has to be written even if it looks right already. */
+export function needed(all: FileWrite[]): FileWrite[] {
+  const folded = (path: string): string => path.normalize().toLowerCase();
+  const removed = new Set(all.filter(({ current, result }) => current && !result).map(({ path }) => folded(path)));
+  return all.filter(
+    ({ path, current, result }) => !sameState(current, result) || (result && removed.has(folded(path))),
+  );
 }
 
 async function nearestFolder(folder: string, path: string): Promise<string> {
@@ -103,18 +122,6 @@ async function nearestFolder(folder: string, path: string): Promise<string> {
     nearest = join(folder, above);
   }
   return nearest;
-}
-
-async function writeDraft(file: string, { bytes, mode, link }: FileState, durable: boolean): Promise<void> {
-  if (link) return symlink(bytes, file);
-  const handle = await open(file, 'wx', 0o600);
-  try {
-    await handle.writeFile(bytes);
-    await handle.chmod(mode);
-    if (durable) await handle.datasync();
-  } finally {
-    await handle.close();
-  }
 }
 
 async function removeEmptyFolders(dir: string): Promise<void> {

@@ -27,9 +27,9 @@ export class Git {
     this.config = config;
   }
 
-  /** The same git, in another folder and with more variables. */
-  in(cwd: string, env: Record<string, string>): Git {
-    return new Git(cwd, { ...this.env, ...env }, this.config);
+  /** The same git, in another folder and with more variables and config. */
+  in(cwd: string, env: Record<string, string>, config: Record<string, string> = {}): Git {
+    return new Git(cwd, { ...this.env, ...env }, { ...this.config, ...config });
   }
 
   async run(args: string[], { input, env, cwd = this.cwd, allowExit }: GitOptions = {}): Promise<Buffer> {

@@ -1,7 +1,7 @@
 // Keeps storage within its limits. A tree stays while it is held, or was used lately and fits under the cap.
 import { rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { replaceFile } from '../disk/replace-file.ts';
 import type { StoredState } from './capture.ts';
 import { pruneCopies, removeFolder } from './copies.ts';
 import { digest, ifPresent, inBatches, namesIn, readRecord, writeRecord } from './disk.ts';
@@ -65,7 +65,7 @@ export async function prune(store: Store, { maxAge, maxBytes, grace }: Limits = 
   // One tree of all the kept trees, under one ref, is what git's own collector needs to see.
   const entries = [...new Set([...needed, ...newest()])].map((tree) => `${MODE.folder} tree ${tree}\t${tree}`);
   const root = await store.git.text(['mktree'], { input: terminated(entries, '\n') });
-  await writeFileAtomic(join(store.dir, 'refs', 'kept'), `${root}\n`);
+  await replaceFile(join(store.dir, 'refs', 'kept'), `${root}\n`);
   await store.git.run(['-c', 'gc.packRefs=false', 'gc', '--quiet', `--prune=${grace / 1000}.seconds.ago`]);
 }
 

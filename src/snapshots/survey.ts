@@ -2,6 +2,7 @@
 import { accessSync, constants, lstatSync, readdirSync, type Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
+import { withoutDrafts } from './drafts.ts';
 import type { IgnoreRules } from './ignore.ts';
 import { isGitDirectory, type LeftOut, lineage, MAX_FILE_BYTES } from './snapshot.ts';
 import type { Store } from './store.ts';
@@ -28,6 +29,7 @@ export class Survey {
   /** Walks new paths a level at a time. Git's own walk would stop at a nested repository. */
   async walk(paths: string[], exempt: ReadonlySet<string> = new Set()): Promise<void> {
     for (let level = paths; level.length > 0;) {
+      level = await withoutDrafts(this.dir, level);
       const ignored = await this.rules.matching(level.filter((path) => !exempt.has(path)));
       for (const path of ignored) this.leftOut.push({ path, reason: 'ignored' });
       const folders = await this.take(level.filter((path) => !ignored.has(path)));

@@ -1,7 +1,9 @@
 import { EventEmitter } from 'node:events';
+import { setImmediate } from 'node:timers/promises';
 import { methods, PROTOCOL_VERSION, RequestError } from '@agentclientprotocol/sdk';
 import type * as acp from '@agentclientprotocol/sdk';
 import { FailureError, type Failure } from '../../model/failure.ts';
+import { LIMITS } from '../../model/limits.ts';
 import { mask } from '../../model/mask.ts';
 import type { Answer, Question } from '../../model/requests.ts';
 import type { AgentError } from '../dialects/dialect.ts';
@@ -10,11 +12,10 @@ import type { Launch } from '../launch.ts';
 import { startChild, type Child, type Exit } from '../processes/child.ts';
 import { readLines } from '../processes/lines.ts';
 import { capabilitiesFor, clientApp, type Route } from './client-app.ts';
+import { Stderr } from './stderr.ts';
 import { openWire } from './wire.ts';
 
-const STDERR_LINES = 20;
 const STDERR_LINE = 1024 * 1024;
-const EARLY_UPDATES = 1000;
 
 export interface SessionRoute extends Route {
   update(update: acp.SessionUpdate): void;
@@ -34,12 +35,16 @@ export class Connection extends EventEmitter<Events> {
   /** Answers questions that belong to no session, as during sign-in. */
   onQuestion?: (question: Question, signal: AbortSignal) => Promise<Answer>;
 
+  /** The sessions that are open in the agent, or not quite closed. */
+  readonly inUse = new Set<string>();
+
   private readonly child: Child;
   private readonly sdk: acp.ClientConnection;
   private readonly routes = new Map<string, SessionRoute>();
   /** Updates can come before the reply that names their session. */
   private early: acp.SessionNotification[] = [];
-  private readonly stderr: string[] = [];
+  private earlySize = 0;
+  private readonly stderr: Stderr;
   private endedBecause?: Failure;
 
   constructor(
@@ -51,14 +56,15 @@ export class Connection extends EventEmitter<Events> {
     this.setMaxListeners(0);
     this.note(`starting ${[launch.command, ...launch.args].join(' ')}`);
     this.child = startChild(launch.command, launch.args, { cwd: launch.cwd, env: launch.env });
-    const heard = (line = '(a very long line)'): void => this.heard(line);
+    this.stderr = new Stderr(launch.secrets, (line) => this.note(line));
+    const heard = (line = '(a very long line)'): void => this.stderr.add(line);
     readLines(this.child.stderr, STDERR_LINE, heard, heard);
 
     const wire = openWire(this.child, {
       line: (direction, line) =>
         this.emit('traffic', { agent: launch.agent, direction, line, secrets: launch.secrets }),
       noise: heard,
-      tooLarge: () => void this.end(this.crash('sent a message of more than 32 MiB, so Parley stopped it')),
+      pastLimit: (what) => void this.end(this.crash(`${what}, so Parley stopped it`)),
     });
     this.sdk = clientApp(launch, {
       update: (notification) => this.deliver(notification),
@@ -101,6 +107,7 @@ export class Connection extends EventEmitter<Events> {
     this.routes.set(sessionId, route);
     const { early } = this;
     this.early = [];
+    this.earlySize = 0;
     for (const notification of early) this.deliver(notification);
   }
 
@@ -115,7 +122,7 @@ export class Connection extends EventEmitter<Events> {
     await this.lost;
   }
 
-  crash(what: string, detail = this.stderr.join('\n')): Failure {
+  crash(what: string, detail = this.stderr.tail): Failure {
     return this.masked({
       cause: 'crash',
       title: `${this.launch.name} ${what}.`,
@@ -126,6 +133,8 @@ export class Connection extends EventEmitter<Events> {
   }
 
   private async initialize(version: string): Promise<acp.InitializeResponse> {
+    // Whoever started the process has yet to listen to its traffic.
+    await setImmediate();
     const response = await this.call((agent) =>
       agent.request(methods.agent.initialize, {
         protocolVersion: PROTOCOL_VERSION,
@@ -144,21 +153,18 @@ export class Connection extends EventEmitter<Events> {
 
   private deliver(notification: acp.SessionNotification): void {
     const route = this.routes.get(notification.sessionId);
-    if (route) route.update(notification.update);
-    else if (this.early.push(notification) > EARLY_UPDATES) this.early.shift();
+    if (route) return route.update(notification.update);
+    const size = JSON.stringify(notification).length;
+    // So much is not early, but for a session that will never be named.
+    if (this.earlySize + size > LIMITS.message) [this.early, this.earlySize] = [[], 0];
+    this.early.push(notification);
+    this.earlySize += size;
   }
 
   private explainExit({ code, signal, error }: Exit): Failure {
     if (this.endedBecause) return this.endedBecause;
     if (error) return this.crash('could not be started', error);
     return this.crash(signal ? `was ended by ${signal}` : `exited with code ${code}`);
-  }
-
-  private heard(line: string): void {
-    // Masked before it is cut, or half of a secret would get through.
-    const short = mask(line, this.launch.secrets).slice(0, 2000);
-    if (this.stderr.push(short) > STDERR_LINES) this.stderr.shift();
-    this.note(short);
   }
 
   private note(text: string): void {

@@ -3,6 +3,7 @@ import { methods, type AgentCapabilities, type InitializeResponse, type McpServe
 import type {
   NewSessionRequest,
   PromptRequest,
+  PromptResponse,
   SessionUpdate,
   SetSessionConfigOptionRequest,
 } from '@agentclientprotocol/sdk';
@@ -49,6 +50,8 @@ export class Conversation {
   private replay: 'none' | 'keep' | 'drop' = 'none';
   private updates = 0;
   private configured = false;
+  /** Fails the prompt that is under way. */
+  private abandon?: (reason: Error) => void;
 
   constructor(
     readonly connection: Connection,
@@ -123,7 +126,10 @@ export class Conversation {
   async prompt(prompt: Prompt): Promise<{ stop: StopReason; tokens?: Tokens }> {
     this.replay = 'none';
     const params = this.promptParams(prompt);
-    const reply = await this.connection.call((agent) => agent.request(session.prompt, params));
+    const reply = await new Promise<PromptResponse>((resolve, reject) => {
+      this.abandon = reject;
+      this.connection.call((agent) => agent.request(session.prompt, params)).then(resolve, reject);
+    }).finally(() => (this.abandon = undefined));
     const { stopReason, usage } = PromptReply.parse({ ...reply });
     const tokens = usage && { input: usage.inputTokens, output: usage.outputTokens, total: usage.totalTokens };
     return { stop: stopReason, tokens };
@@ -148,13 +154,17 @@ export class Conversation {
     await this.connection.call((agent) => agent.request(session.setTitle, { sessionId: this.id, title }));
   }
 
-  async close(): Promise<void> {
+  async close(reason: Error): Promise<void> {
+    // Other chats may keep the process alive, where the turn would go on unseen.
+    if (this.abandon) this.cancel();
+    this.abandon?.(reason);
     for (const id of this.routed.splice(0)) this.connection.detach(id);
     const closing =
       this.id && this.connection.alive && this.capabilities.sessionCapabilities?.close
         ? this.briefly((agent) => agent.request(session.close, { sessionId: this.id }))
         : undefined;
     await Promise.all([closing, this.terminals.releaseAll()]);
+    this.connection.inUse.delete(this.id);
   }
 
   private params(): NewSessionRequest {
@@ -186,6 +196,7 @@ export class Conversation {
 
   private route(sessionId: string, source: string, depth: number): void {
     this.routed.push(sessionId);
+    if (depth === 0) this.connection.inUse.add(sessionId);
     const update = (received: SessionUpdate): void => {
       this.updates++;
       const events = fromUpdate(received, depth > 0);

@@ -1,9 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
+import path from 'node:path';
 import { RequestError, type CreateTerminalRequest, type TerminalOutputResponse } from '@agentclientprotocol/sdk';
 import type { ToolFields } from '../../model/events.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { startChild, type Child, type Exit } from '../processes/child.ts';
+
+const MAX_OPEN = 100;
 
 type Show = (update: { output?: string; fields: ToolFields }) => void;
 
@@ -28,7 +31,7 @@ class Terminal {
       cwd: request.cwd ?? cwd,
       env: { ...base, PAGER: '', GIT_PAGER: 'cat', ...Object.fromEntries(env.map(({ name, value }) => [name, value])) },
       // Agents send either a program with its arguments, or one line for a shell.
-      shell: args.length === 0 && !existsSync(command),
+      shell: args.length === 0 && !(/[\\/]/.test(command) && existsSync(path.resolve(request.cwd ?? cwd, command))),
     });
     this.child.stdin.end();
     for (const stream of [this.child.stdout, this.child.stderr]) {
@@ -85,6 +88,8 @@ export class Terminals {
   ) {}
 
   create(request: CreateTerminalRequest): string {
+    if (this.open.size >= MAX_OPEN)
+      throw RequestError.invalidRequest(undefined, `${MAX_OPEN} terminals are open; release one first`);
     const id = randomUUID();
     this.open.set(id, new Terminal(request, this.cwd, this.env));
     return id;

@@ -4,15 +4,19 @@ import type { AnyMessage, Stream } from '@agentclientprotocol/sdk';
 import { LIMITS } from '../../model/limits.ts';
 import type { Child } from '../processes/child.ts';
 import { readLines } from '../processes/lines.ts';
+import { nestsDeeper } from './nesting.ts';
 
 /** Reading pauses while this many messages wait for the SDK. */
 const BACKLOG = 500;
+const MAX_DEPTH = 200;
+const MAX_UNREAD = 256 * 1024 * 1024;
 
 export interface WireListener {
   line(direction: 'sent' | 'received', line: string): void;
   /** Output that is no message, such as a banner. */
   noise(line: string): void;
-  tooLarge(): void;
+  /** `what` is what the agent did. */
+  pastLimit(what: string): void;
 }
 
 interface TextChunk {
@@ -26,6 +30,8 @@ export function openWire(child: Child, listener: WireListener): Stream {
 
   const { stdout } = child;
   const receive = (line: string): void => {
+    if (!line.startsWith('{')) return listener.noise(line);
+    if (nestsDeeper(line, MAX_DEPTH)) return listener.pastLimit(`sent a message nested over ${MAX_DEPTH} deep`);
     const message = parse(line);
     if (!message) return listener.noise(line);
     listener.line('received', line);
@@ -36,7 +42,7 @@ export function openWire(child: Child, listener: WireListener): Stream {
     ended = true;
     wake?.();
   };
-  readLines(stdout, LIMITS.message, receive, () => listener.tooLarge());
+  readLines(stdout, LIMITS.message, receive, () => listener.pastLimit('sent a message of more than 32 MiB'));
   stdout.on('end', finish);
   void child.exited.then(finish);
 
@@ -52,6 +58,7 @@ export function openWire(child: Child, listener: WireListener): Stream {
     }),
     writable: new WritableStream<AnyMessage>({
       write(message) {
+        if (child.stdin.writableLength > MAX_UNREAD) return listener.pastLimit('left 256 MiB of answers unread');
         const line = JSON.stringify(message);
         child.stdin.write(`${line}\n`);
         listener.line('sent', line);
@@ -62,10 +69,8 @@ export function openWire(child: Child, listener: WireListener): Stream {
 
 function parse(line: string): AnyMessage | undefined {
   try {
-    const value: unknown = JSON.parse(line);
-    return value && typeof value === 'object' && ('method' in value || 'id' in value)
-      ? (value as AnyMessage)
-      : undefined;
+    const value = JSON.parse(line) as object;
+    return 'method' in value || 'id' in value ? (value as AnyMessage) : undefined;
   } catch {
     return undefined;
   }

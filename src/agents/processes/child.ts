@@ -2,7 +2,7 @@ import type { Readable, Writable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import { execa } from 'execa';
 import { reapOnExit } from '../reaper-client.ts';
-import { descendantsOf, signalTree } from './process-tree.ts';
+import { descendantsOf, killTree, signalTree } from './process-tree.ts';
 
 const GRACE_MS = 2000;
 
@@ -55,7 +55,7 @@ export function startChild(command: string, args: string[], options: ChildOption
 
   const exited = gone.then(async (exit) => {
     // On Windows the id of an ended process may already be another's.
-    if (pid !== undefined && process.platform !== 'win32') await signalTree(pid, (await descendants) ?? [], 'SIGKILL');
+    if (pid !== undefined && process.platform !== 'win32') await killTree(pid, await descendants);
     release?.();
     // Something that escaped may hold the pipes open for good.
     await Promise.race([subprocess, delay(GRACE_MS, undefined, { ref: false })]);
@@ -67,7 +67,7 @@ export function startChild(command: string, args: string[], options: ChildOption
     if (pid === undefined || descendants || exitCode !== null || signalCode !== null) return exited;
     descendants = descendantsOf(pid);
     await signalTree(pid, await descendants, 'SIGTERM');
-    if (!(await Promise.race([gone, delay(GRACE_MS)]))) await signalTree(pid, await descendants, 'SIGKILL');
+    if (!(await Promise.race([gone, delay(GRACE_MS)]))) await killTree(pid, await descendants);
     return exited;
   }
 

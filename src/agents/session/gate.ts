@@ -10,6 +10,17 @@ import type { ToolEvent } from '../peer.ts';
 import { isProtected } from '../protected.ts';
 import type { SessionSetup } from './setup.ts';
 
+const MAX_OPEN = 100;
+
+/** The user's rule that answers a request from `asker`, if any does. */
+export async function ruleFor(host: SessionHost, asker: Asker, request: PermissionRequest): Promise<Rule | undefined> {
+  const rules = host.rules();
+  if (rules.length === 0) return undefined;
+  const roots = (await Promise.all(asker.roots.map((root) => resolveLinks(root)))).map(withSlashes);
+  const spelled = { ...request, paths: request.paths.map(withSlashes) };
+  return findRule(rules, spelled, { agent: asker.agent, roots, isProtected });
+}
+
 /** Decides one session's requests: by reject rules, then its policy, then allow rules, then the user. */
 export class Gate {
   /** Whether a request has been rejected since this was last cleared. */
@@ -17,6 +28,7 @@ export class Gate {
   /** Files that a request named and that the user allowed. */
   readonly allowed = { read: new Set<string>(), write: new Set<string>() };
   private open = new AbortController();
+  private unanswered = 0;
 
   constructor(
     private readonly asker: Asker,
@@ -36,16 +48,25 @@ export class Gate {
   }
 
   question(question: Question, withdrawn: AbortSignal): Promise<Answer> {
-    return this.queue.question(this.asker, question, AbortSignal.any([withdrawn, this.open.signal]));
+    return this.admit(withdrawn, (signal) => this.queue.question(this.asker, question, signal));
   }
 
-  async permission(
+  permission(call: ToolEvent, options: PermissionOption[], source: string, withdrawn: AbortSignal): Promise<Decision> {
+    return this.admit(withdrawn, (signal) => this.settle(call, options, source, signal));
+  }
+
+  private async admit<Reply>(withdrawn: AbortSignal, ask: (signal: AbortSignal) => Promise<Reply>): Promise<Reply> {
+    if (this.unanswered >= MAX_OPEN) throw new Error(`${MAX_OPEN} requests are waiting for an answer already.`);
+    this.unanswered++;
+    return ask(AbortSignal.any([withdrawn, this.open.signal])).finally(() => this.unanswered--);
+  }
+
+  private async settle(
     call: ToolEvent,
     options: PermissionOption[],
     source: string,
-    withdrawn: AbortSignal,
+    signal: AbortSignal,
   ): Promise<Decision> {
-    const signal = AbortSignal.any([withdrawn, this.open.signal]);
     const { id } = call;
     const earlier = this.reducer.entryOf('tool', id, source);
     // A second request under one id may be for something else, which the first one's command must not vouch for.
@@ -89,7 +110,7 @@ export class Gate {
   }
 
   private async decide(request: PermissionRequest, signal: AbortSignal): Promise<Decision> {
-    const rule = await this.ruleFor(request);
+    const rule = await ruleFor(this.host, this.asker, request);
     const byRule = rule && automatic(request, rule.action, `rule: ${describeRule(rule)}`);
     if (rule?.action === 'reject') return byRule ?? null;
     const ask = async (shown: PermissionRequest): Promise<Decision> =>
@@ -100,14 +121,6 @@ export class Gate {
     const { promise: aborted, resolve } = Promise.withResolvers<null>();
     signal.addEventListener('abort', () => resolve(null), { once: true });
     return Promise.race([permissions(request, ask, signal), aborted]);
-  }
-
-  private async ruleFor(request: PermissionRequest): Promise<Rule | undefined> {
-    const rules = this.host.rules();
-    if (rules.length === 0) return undefined;
-    const roots = (await Promise.all(this.asker.roots.map((root) => resolveLinks(root)))).map(withSlashes);
-    const spelled = { ...request, paths: request.paths.map(withSlashes) };
-    return findRule(rules, spelled, { agent: this.asker.agent, roots, isProtected });
   }
 
   private remember({ tool, paths }: PermissionRequest): void {

@@ -57,7 +57,7 @@ export class Link {
     this.closed.reject(new FailureError(reason));
     this.lease?.connection.off('lost', this.onLost);
     if (retire) this.lease?.retire();
-    await this.opening?.close();
+    await this.opening?.close(new FailureError(reason));
     this.lease?.connection.off('traffic', this.onTraffic);
     await this.lease?.release();
   }
@@ -69,7 +69,7 @@ export class Link {
     // Consent dialogs come up here, so the clock starts afterwards.
     const launch = (this.launch = await this.until(owner.prepare()));
     owner.stage(`Starting ${launch.name}`);
-    const lease = (this.lease = await owner.acquire(launch));
+    const lease = (this.lease = await this.acquire(launch));
     if (this.isClosed) return lease.release().then(() => this.closed.promise);
     const { connection } = lease;
     connection.on('lost', this.onLost).on('traffic', this.onTraffic);
@@ -86,6 +86,7 @@ export class Link {
       await this.inTime(this.reopen(conversation, sessionId), 'resume the session');
     } else {
       if (sessionId) reducer.setMeta({ sessionId: null, picked: valuesOf(options) });
+      if (reducer.thread.meta.reportedCost) reducer.setMeta({ reportedCost: null });
       owner.stage('Opening a session');
       await this.inTime(conversation.create(), 'open a session');
     }
@@ -103,6 +104,15 @@ export class Link {
     conversation.finishConfiguring();
     for (const warning of [...leftOut, ...warnings]) owner.warn(warning);
     return (this.conversation = conversation);
+  }
+
+  /** A process knows a session once. While another link has it there, or is still closing it, this needs a new one. */
+  private async acquire(launch: Launch): Promise<Lease> {
+    const lease = await this.owner.acquire(launch);
+    if (!lease.connection.inUse.has(this.owner.reducer.thread.meta.sessionId ?? '')) return lease;
+    lease.retire();
+    void lease.release();
+    return this.owner.acquire(launch);
   }
 
   private async reopen(conversation: Conversation, sessionId: string): Promise<void> {

@@ -69,7 +69,8 @@ function earlierConversation(session: Session, at: number): Prompt['attachments'
   const { meta, entries } = session.thread;
   if (meta.sessionId) return [];
   const earlier = entries.slice(0, at);
-  if (!earlier.some(({ kind }) => kind === 'message' || kind === 'tool')) return [];
+  const has = (kind: Entry['kind']): boolean => earlier.some((entry) => entry.kind === kind);
+  if (!has('user') || !(has('message') || has('tool'))) return [];
   session.notice('info', 'This is a new session', `${session.agentName} was given the transcript so far.`);
   return [handover({ meta, entries: earlier }, session.agentName)];
 }

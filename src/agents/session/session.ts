@@ -16,6 +16,7 @@ import { Gate } from './gate.ts';
 import { Link } from './link.ts';
 import { runTurn } from './run-turn.ts';
 import type { Runtime, SessionSetup, TurnResult } from './setup.ts';
+import { FULL, ThreadSize } from './thread-size.ts';
 import { Turn } from './turn.ts';
 
 const CLOSED: Failure = { cause: 'refused', title: 'The session was closed.', remedies: ['retry'] };
@@ -48,6 +49,7 @@ export class Session extends EventEmitter<Events> {
 
   private readonly gate: Gate;
   private readonly files: FileService;
+  private readonly size: ThreadSize;
   private link?: Link;
   private turn?: Turn;
   private idleTimer?: NodeJS.Timeout;
@@ -65,6 +67,8 @@ export class Session extends EventEmitter<Events> {
     this.roots = [setup.cwd, ...(setup.folders ?? [])];
     this.thread = setup.thread ?? emptyThread(setup.agent, setup.cwd);
     this.reducer = new Reducer(this.thread, (patch) => this.emit('patch', patch));
+    this.size = new ThreadSize(this.thread);
+    this.on('patch', (patch) => this.size.note(patch));
     if (setup.title) this.reducer.setMeta({ title: setup.title, renamed: true });
     this.gate = new Gate(this, setup, runtime.host, runtime.requests, this.reducer);
     this.files = new FileService(this.roots, runtime.host.files, this.gate, (event) => this.reducer.reduce(event));
@@ -106,7 +110,7 @@ export class Session extends EventEmitter<Events> {
 
   /** Opens the agent's session, unless it is open. Rejects with a `FailureError`. */
   async start(): Promise<Conversation> {
-    if (this.closed) throw new FailureError(CLOSED);
+    if (this.closed || this.size.isFull) throw new FailureError(this.closed ? CLOSED : FULL);
     const link = (this.link ??= this.newLink());
     try {
       return await link.opened;
@@ -262,6 +266,7 @@ export class Session extends EventEmitter<Events> {
 
   private receive(event: ThreadEvent, source: string): void {
     const { turn, reducer } = this;
+    if (this.size.isFull) return void this.suspend(FULL, true);
     turn?.heard();
     if (turn?.absorbs(event)) return;
     const wasBusy = reducer.busy;

@@ -2,6 +2,7 @@ import type { ThreadEvent } from '../../model/events.ts';
 import type { Cost, Entry, Thread } from '../../model/thread.ts';
 
 const QUIET_MS = 15_000;
+const MAX_ERROR = 64 * 1024;
 
 /** What is known about the running turn. */
 export class Turn {
@@ -43,7 +44,7 @@ export class Turn {
   absorbs(event: ThreadEvent): boolean {
     if (event.type === 'failing') this.errorText ??= '';
     if (this.errorText === undefined || event.type !== 'chunk' || event.content.type !== 'text') return false;
-    this.errorText += event.content.text;
+    if (this.errorText.length < MAX_ERROR) this.errorText += event.content.text;
     return true;
   }
 

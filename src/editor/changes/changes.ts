@@ -6,6 +6,7 @@ import { type ChangeSet, loadChangeSet, stateOf } from '../../jobs/checkpoints/c
 import { Checkpoints } from '../../jobs/checkpoints/checkpoints.ts';
 import type { Done, UndoTicket } from '../../jobs/checkpoints/decisions.ts';
 import type { Selection } from '../../jobs/checkpoints/steps.ts';
+import { PartlyWritten } from '../../snapshots/files.ts';
 import type { Version } from '../../snapshots/snapshot.ts';
 import type { Store } from '../../snapshots/store.ts';
 import type { Parley } from '../parley.ts';
@@ -36,7 +37,7 @@ export class Changes {
     this.checkpoints.on('changed', (set) => this.refresh(set));
     this.checkpoints.on('listed', (set, session) => {
       const chatId = session.setup.purpose === 'chat' ? session.id : undefined;
-      this.recent.add({ id: set.id, turn: turnOf(set, session), chatId, title: titleOf(set, session) });
+      void this.recent.add({ id: set.id, turn: turnOf(set, session), chatId, title: titleOf(set, session) });
       this.refresh(set);
     });
   }
@@ -73,9 +74,17 @@ export class Changes {
 
   /** Carries a change that was made in a copy onto the user's files. */
   async apply(store: Store, from: Version, to: Version, title: string): Promise<(Done & { set: ChangeSet }) | null> {
-    const done = await this.checkpoints.decisions.apply(store, from, to, await deskFor('Apply'), shortened(title));
+    let listed = '';
+    // Listed first, so that what a crash leaves half applied can be undone.
+    const list = ({ id }: ChangeSet): Promise<void> =>
+      this.recent.add({ id: (listed = id), turn: id, title: shortened(title) });
+    const done = await this.checkpoints.decisions
+      .apply(store, from, to, await deskFor('Apply'), shortened(title), list)
+      .catch((error: unknown) => {
+        if (!(error instanceof PartlyWritten)) this.recent.forget(listed);
+        throw error;
+      });
     if (!done) return null;
-    this.recent.add({ id: done.set.id, turn: done.set.id, title: shortened(title) });
     // The user has looked these changes through, so they need no Keep of their own.
     await this.keep([{ id: done.set.id }]);
     await openConflicts(done);

@@ -38,8 +38,8 @@ export class RecentChanges {
     return inEffect.filter(({ turn }) => turn === inEffect.at(-1)?.turn);
   }
 
-  add(recent: Omit<Recent, 'state'>): void {
-    void this.memory.update(SETS, [...this.all(), { ...recent, state: 'open' }].slice(-MAX_SETS));
+  async add(recent: Omit<Recent, 'state'>): Promise<void> {
+    await this.memory.update(SETS, [...this.all(), { ...recent, state: 'open' }].slice(-MAX_SETS));
   }
 
   update(id: string, state: Mark): void {

@@ -12,7 +12,17 @@ import type { Store } from '../../snapshots/store.ts';
 import { type Desk, type Plan, planSteps, type Step } from './apply.ts';
 import { type ChangeSet, loadChangeSet, saveChangeSet, tracked } from './change-set.ts';
 import { FileHunks } from './hunks.ts';
-import { filesAt, headOf, redoSteps, remarked, type Remarking, type Selection, sidesOf, undoSteps } from './steps.ts';
+import {
+  filesAt,
+  headOf,
+  redoSteps,
+  remarked,
+  type Remarking,
+  type Selection,
+  sidesOf,
+  undoSteps,
+  withUnfinishedUndo,
+} from './steps.ts';
 
 /** Hand it to `redo` to take back just that undo. */
 export interface UndoTicket {
@@ -65,7 +75,8 @@ export class Decisions extends EventEmitter<Events> {
       // The way back is stored before any file is touched.
       for (const [owner, outcomes] of byOwner) {
         const files = outcomes.map(({ step }) => ({ path: step.path, marks: step.file.marks }));
-        owner.set.undos.push({ id: undoId, ...(await sidesOf(owner.store, outcomes)), files });
+        const sides = await sidesOf(owner.store, withUnfinishedUndo(owner.set, outcomes));
+        owner.set.undos.push({ id: undoId, ...sides, files });
         await saveChangeSet(this.storage, owner.set);
       }
       return { ...(await this.carryOut(plan)), undoId, selections };
@@ -90,6 +101,7 @@ export class Decisions extends EventEmitter<Events> {
     to: Version,
     desk: Desk,
     label: string,
+    beforeWrite?: (set: ChangeSet) => Promise<void>,
   ): Promise<(Done & { set: ChangeSet }) | null> {
     return this.inOrder(async () => {
       const { folder } = store;
@@ -101,6 +113,7 @@ export class Decisions extends EventEmitter<Events> {
       const head = await headOf(folder);
       const set: ChangeSet = { id: randomUUID(), folder, prompt: 0, before, after, head, files, undos: [] };
       await saveChangeSet(this.storage, set);
+      await beforeWrite?.(set);
       return { ...(await this.write(plan)), set };
     });
   }

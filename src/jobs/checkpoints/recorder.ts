@@ -12,7 +12,7 @@ import { leftOutReason, relativeTo, type Snapshot } from '../../snapshots/snapsh
 import { openStore } from '../../snapshots/store.ts';
 import { type ChangeSet, listed, saveChangeSet } from './change-set.ts';
 import { foldersOf, leftOutNotice, storeOf } from './coverage.ts';
-import { noteEnd, noteStart, sharedWithWindow, takeInterrupted } from './running.ts';
+import { dropNote, interruptedSpans, noteEnd, noteStart, sharedWithWindow } from './running.ts';
 import { Span } from './span.ts';
 import { editedBy } from './thread-changes.ts';
 
@@ -58,7 +58,9 @@ export class Recorder {
         (await foldersOf(this.storage, this.session.roots)).map((each) => this.begin(each, prompt)),
       );
       if (signal.aborted) return;
-      this.open(spans.flat());
+      const fresh = spans.flat();
+      // While a folder takes no checkpoint, its last one is the way back.
+      this.open([...fresh, ...this.unlisted.filter(({ store }) => !fresh.some((span) => span.store === store))]);
       await this.markActive();
       if (signal.aborted) await this.endSpans();
     });
@@ -77,6 +79,11 @@ export class Recorder {
       if (path !== null && !leftOutReason(before, path) && !(await whyNotRestorable(store, file))) return true;
     }
     return false;
+  }
+
+  /** Spans whose second checkpoint has failed, as on a full disk. Each turn tries again. */
+  private get unlisted(): Span[] {
+    return this.spans.filter(({ kind }) => kind === 'interrupted');
   }
 
   private async begin(folder: string, prompt: number): Promise<Span[]> {
@@ -109,11 +116,11 @@ export class Recorder {
     const next: Span[] = [];
     for (const span of ended) {
       const after = await this.list(span);
-      if (after) next.push(new Span(span.store, after, span.prompt, 'background'));
+      next.push(new Span(span.store, after ?? span.before, span.prompt, after ? 'background' : 'interrupted'));
     }
     this.open(next);
     this.active = false;
-    if (this.session.reducer.busy) await this.markActive();
+    if (this.session.reducer.busy || this.unlisted.length > 0) await this.markActive();
     else if (ended.length > 0) await noteEnd(this.storage, this.session.id, ended).catch(this.observer.failed);
   }
 
@@ -138,17 +145,22 @@ export class Recorder {
     } catch (error) {
       session.notice(
         'warning',
-        `The changes in ${name} could not be listed, so they cannot be undone`,
-        messageOf(error),
+        `The changes in ${name} could not be listed, so they cannot be undone yet`,
+        `${messageOf(error)}\nParley tries again with the next message.`,
       );
       return null;
     }
   }
 
   private async recover(): Promise<void> {
-    for (const { folder, before, prompt } of await takeInterrupted(this.storage, this.session.id)) {
-      await this.list(new Span(await openStore(this.storage, folder), before, prompt, 'interrupted'));
+    const { storage, session } = this;
+    const interrupted = await interruptedSpans(storage, session.id);
+    for (const { folder, before, prompt } of interrupted) {
+      const span = new Span(await openStore(storage, folder), before, prompt, 'interrupted');
+      if (!(await this.list(span))) this.spans.push(span);
     }
+    if (this.spans.length > 0) await this.markActive();
+    else if (interrupted.length > 0) await dropNote(storage, session.id);
   }
 
   private noteNames(files: string[]): void {

@@ -38,12 +38,15 @@ export async function noteEnd(storage: string, sessionId: string, ended: Span[])
   await writeRecord(noteFile(storage, sessionId), note);
 }
 
-/** The spans of this chat that a window, now gone, never ended. They are given out once. */
-export async function takeInterrupted(storage: string, sessionId: string): Promise<Note['spans']> {
+/** The spans of this chat that a window, now gone, never ended. */
+export async function interruptedSpans(storage: string, sessionId: string): Promise<Note['spans']> {
   const note = await readRecord<Note>(noteFile(storage, sessionId));
-  if (!note || note.ended || isRunning(note.pid)) return [];
+  // In a container, the next extension host may well get the id of the last.
+  return !note || (note.pid !== process.pid && isRunning(note.pid)) ? [] : note.spans;
+}
+
+export async function dropNote(storage: string, sessionId: string): Promise<void> {
   await rm(noteFile(storage, sessionId), { force: true });
-  return note.spans;
 }
 
 export async function sharedWithWindow(storage: string, { store, started }: Span): Promise<boolean> {

@@ -1,5 +1,7 @@
 // Turns "undo this" and "redo this" into changes to files.
-import { readChanges, versionWith } from '../../snapshots/merge.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { sameState } from '../../snapshots/files.ts';
+import { mergeFile, readChanges, versionWith } from '../../snapshots/merge.ts';
 import { findRepository } from '../../snapshots/repository.ts';
 import type { Version } from '../../snapshots/snapshot.ts';
 import type { Store } from '../../snapshots/store.ts';
@@ -85,6 +87,26 @@ export async function redoSteps(
     }
   }
   return steps;
+}
+
+/**
+ * An undo that failed or was killed has left its record, but not its marks. This one takes its place, and with it
+ * the files that it had got to, so that Redo brings those back too.
+ */
+export function withUnfinishedUndo(set: ChangeSet, outcomes: Outcome<Remarking>[]): Outcome<Remarking>[] {
+  const marksNow = new Map(outcomes.map(({ step }) => [step.path, step.file.marks]));
+  const begun = new Set<string>();
+  for (const undo of set.undos) {
+    const unfinished = new Set(undo.files.filter(({ path, marks }) => isDeepStrictEqual(marks, marksNow.get(path))));
+    for (const { path } of unfinished) begun.add(path);
+    undo.files = undo.files.filter((file) => !unfinished.has(file));
+  }
+  return outcomes.map((outcome) => {
+    const { step, was, now } = outcome;
+    if (!begun.has(step.path) || !sameState(was, now)) return outcome;
+    const { result, conflict } = mergeFile({ from: step.to, to: step.from }, now);
+    return conflict ? outcome : { step, was: result, now };
+  });
 }
 
 export function filesAt({ files }: ChangeSet, path?: string): TrackedFile[] {

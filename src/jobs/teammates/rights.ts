@@ -1,11 +1,10 @@
 // Keeps a lead from gaining, through a teammate, a right that it lacks itself.
-import { resolveLinks, withSlashes } from '../../agents/paths.ts';
-import { isProtected } from '../../agents/protected.ts';
+import { ruleFor } from '../../agents/session/gate.ts';
 import type { Session } from '../../agents/session/session.ts';
 import type { PermissionPolicy } from '../../agents/session/setup.ts';
 import type { Sessions } from '../../agents/sessions.ts';
 import { automatic, type PermissionOption, type PermissionRequest } from '../../model/requests.ts';
-import { describeRule, findRule, type Rule } from '../../model/rules.ts';
+import { describeRule } from '../../model/rules.ts';
 import { askEverything } from '../rescue/policy.ts';
 import type { Teammate } from './roster.ts';
 
@@ -15,10 +14,16 @@ const OPTIONS: PermissionOption[] = [
   { id: 'reject', name: 'Reject', kind: 'reject_once' },
 ];
 
+const WORK = {
+  tree: 'work in your files',
+  copy: 'work in a copy of your folder',
+  unlocked: 'read a copy of your folder, with no lock against writing',
+};
+
 /** A rule that rejects for the lead rejects for its teammate, and one that allows counts only if it covers both. */
 export function teammatePolicy(sessions: Sessions, lead: Session, teammate: () => Promise<Session>): PermissionPolicy {
   return async (request, askRulesOrUser, signal) => {
-    const rule = await ruleFor(sessions, lead, request);
+    const rule = await ruleFor(sessions.host, lead, request);
     if (rule?.action === 'reject') return automatic(request, 'reject', `rule: ${describeRule(rule)}`) ?? null;
     // In a mode such as Plan, the lead could not use the rule itself.
     if (rule && modeOf(lead) === lead.launch?.dialect.askingMode) return askEverything(request, askRulesOrUser, signal);
@@ -39,12 +44,12 @@ export class Leave {
     private readonly lead: Session,
   ) {}
 
-  async obtain(teammate: Teammate, problem: string, inCopy: boolean, signal: AbortSignal): Promise<void> {
+  async obtain(teammate: Teammate, problem: string, work: keyof typeof WORK, signal: AbortSignal): Promise<void> {
     const { agent, name, billing, model } = teammate;
-    const scope = JSON.stringify([agent, inCopy, modeOf(this.lead)]);
+    const scope = JSON.stringify([agent, work, modeOf(this.lead)]);
     if (this.given.has(scope)) return;
     const request: PermissionRequest = {
-      title: `Let ${name} work in ${inCopy ? 'a copy of your folder' : 'your files'}`,
+      title: `Let ${name} ${WORK[work]}`,
       tool: 'other',
       paths: [],
       diffs: [],
@@ -59,10 +64,4 @@ export class Leave {
 
 function modeOf({ thread }: Session): string | boolean | undefined {
   return thread.meta.options.find(({ category }) => category === 'mode')?.value;
-}
-
-async function ruleFor({ host }: Sessions, lead: Session, request: PermissionRequest): Promise<Rule | undefined> {
-  const roots = (await Promise.all(lead.roots.map((root) => resolveLinks(root)))).map(withSlashes);
-  const spelled = { ...request, paths: request.paths.map(withSlashes) };
-  return findRule(host.rules(), spelled, { agent: lead.agent, roots, isProtected });
 }
