@@ -29,7 +29,7 @@ export async function prepare(profile: Profile, place: Place, host: LauncherHost
       remedies: ['retry', 'selectAgent'],
     });
   }
-  const gaps = place.lock && (await lock(profile, draft, place.lock.hidden));
+  const gaps = place.lock && (await lock(profile, draft, [...new Set([...place.lock.hidden, ...host.folders()])]));
 
   const { secrets, withheld } = draft;
   const project = profile.vertex ? projectOf(profile, host) : undefined;

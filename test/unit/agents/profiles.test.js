@@ -102,6 +102,16 @@ describe('profiles', () => {
     const { lock } = await prepare({}, 'codex', { cwd: path.join(workspace, 'copy'), lock: { hidden: [workspace] } });
     assert.match(lock.gaps[0], /including your workspace/);
   });
+
+  it('hides every workspace folder from a locked agent, not only the one that was copied', async () => {
+    const [copied, other] = [tempFolder(), tempFolder()];
+    const place = { cwd: tempFolder(), lock: { hidden: [copied] } };
+    for (const agent of ['claude', 'codex']) {
+      const { env, sessionMeta } = await testLauncher({ folders: [copied, other] }).prepare(agent, place);
+      const rules = JSON.stringify([env.CODEX_CONFIG, sessionMeta]);
+      for (const folder of [copied, other]) assert.ok(rules.includes(path.basename(folder)), `${agent}: ${rules}`);
+    }
+  });
 });
 
 describe('dialects', () => {
