@@ -2,8 +2,8 @@
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
-import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod/mini';
+import { replaceFile } from '../../disk/replace-file.ts';
 import { messageOf } from '../../model/failure.ts';
 import { checked, valueAt } from '../config/check.ts';
 import { parseJsonc, readJsonc } from '../config/read.ts';
@@ -93,7 +93,7 @@ export async function fetchRegistry(storage: string, url: string, signal?: Abort
   const registry = parseRegistry(document);
   if (!(Number(valueAt(await readCache(storage), 'version')) > CACHE_VERSION)) {
     await mkdir(storage, { recursive: true });
-    await writeFileAtomic(cacheFile(storage), JSON.stringify({ version: CACHE_VERSION, url, document }));
+    await replaceFile(cacheFile(storage), JSON.stringify({ version: CACHE_VERSION, url, document }));
   }
   return registry;
 }

@@ -4,7 +4,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { replaceFileSync } from '../../disk/replace-file.ts';
 import { configFailure } from '../config/check.ts';
 import { agentFolder, readRecord, RECORD_FILE, RECORD_VERSION, storedIds } from './records.ts';
 import type { Copy, InstallRecord } from './records.ts';
@@ -60,7 +60,7 @@ export async function uninstall(storage: string, id: string): Promise<void> {
 
 function write(storage: string, record: InstallRecord): void {
   const file = path.join(agentFolder(storage, record.current.release.id), RECORD_FILE);
-  writeFileAtomic.sync(file, JSON.stringify({ version: RECORD_VERSION, ...record }, null, 2));
+  replaceFileSync(file, JSON.stringify({ version: RECORD_VERSION, ...record }, null, 2));
 }
 
 /** Removes the copies that no record names and no living process is filling. */
