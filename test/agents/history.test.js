@@ -19,6 +19,8 @@ const spoken = ({ session }) =>
     .map(({ text }) => text.trim());
 const lastTurn = ({ session }) => session.thread.entries.findLast(({ kind }) => kind === 'turn' || kind === 'failure');
 
+const modeOf = ({ session }) => session.thread.meta.options.find(({ category }) => category === 'mode');
+
 describe('chats with the real agents', () => {
   let model, sessions, cwd, chats, listed, errand, history;
 
@@ -33,8 +35,12 @@ describe('chats with the real agents', () => {
     model.close();
   });
 
-  for (const agent of ['claude-vertex', 'codex', 'gemini']) {
-    it(`${agent} takes context, and goes on after a reload with nothing twice`, async () => {
+  for (const [agent, mode] of [
+    ['claude-vertex', 'acceptEdits'],
+    ['codex', 'agent'],
+    ['gemini', 'autoEdit'],
+  ]) {
+    it(`${agent} takes context, resumes in the same mode with nothing twice, and runs an edited message`, async () => {
       const script = model.script(agent);
       const uri = pathToFileURL(path.join(cwd, 'my notes.txt')).href;
       const first = chats.create({ agent, cwd });
@@ -53,12 +59,22 @@ describe('chats with the real agents', () => {
         assert.ok(wanted.test(seen), String(wanted));
       assert.ok(!seen.includes('linked words'), 'a link is for the agent to read itself');
       const before = spoken(first);
+      await first.session.setOption(modeOf(first).id, mode);
       await chats.close(first);
 
       const again = await chats.reopen(first.id, () => ({ agent, cwd }));
       await again.send('Second question');
       assert.deepEqual(spoken(again), [...before, 'Second question', 'Second answer.']);
       assert.equal(script.requests.at(-1).text.split('First answer.').length, 2);
+      assert.equal(modeOf(again).value, mode);
+
+      await again.session.startOver(again.session.thread.entries.findLastIndex(({ kind }) => kind === 'user'));
+      await again.send('Edited question');
+      const { text } = script.requests.at(-1);
+      assert.deepEqual(
+        ['First answer.', 'Second question', 'Edited question'].map((words) => text.includes(words)),
+        [true, false, true],
+      );
       assert.deepEqual(
         (await listed(cwd)).map(({ id }) => id),
         [first.id],
@@ -167,7 +183,7 @@ describe('chats with the real agents', () => {
     approval.reply({ optionId: approval.request.options.find(({ kind }) => kind === 'allow_once').id });
     await turn;
     assert.match(script.requests[1].text, /Which colour\?\W+Blue/);
-    assert.equal(chat.session.thread.meta.options.find(({ category }) => category === 'mode').value, 'default');
+    assert.equal(modeOf(chat).value, 'default');
 
     const other = chats.create({ agent: 'codex', cwd });
     await other.deliver({ text: 'Continue', attachments: [handover(chat.session.thread, chat.session.agentName)] });
