@@ -4,7 +4,8 @@ import { run } from '../../src/jobs/automation/calls.ts';
 import { gitRepository, readText, writeFiles } from '../support/folders.js';
 import { offlineLauncher } from '../support/launcher.js';
 import { scriptedModel } from '../support/scripted-model.js';
-import { testTeams, verdictOn } from '../support/teams.js';
+import { testTeams } from '../support/teams.js';
+import { verdictOn } from '../support/verdict.js';
 
 describe('real agents as lead and teammate', () => {
   let model, host, cwd, asked;

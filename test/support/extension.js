@@ -5,12 +5,12 @@ import { createVSIX } from '@vscode/vsce';
 import { build } from '../../esbuild.mjs';
 import { root, tempFolder } from './folders.js';
 
-const SHIPPED = ['package.json', '.vscodeignore', 'README.md', 'CHANGELOG.md', 'LICENSE', 'media'];
+const SHIPPED = ['package.json', '.vscodeignore', 'README.md', 'CHANGELOG.md', 'LICENSE', 'media', 'src/api.d.ts'];
 
 /** A new folder that holds the built extension. */
 export async function buildExtension() {
   const folder = tempFolder();
-  for (const name of fs.readdirSync(root).filter((entry) => SHIPPED.includes(entry))) {
+  for (const name of SHIPPED.filter((entry) => fs.existsSync(path.join(root, entry)))) {
     fs.cpSync(path.join(root, name), path.join(folder, name), { recursive: true });
   }
   await build(path.join(folder, 'dist'));

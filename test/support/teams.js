@@ -56,13 +56,3 @@ export function testTeams(launcher, options = {}) {
   sessions.hooks.push({ mcpServers: (session) => server.serversFor(session) });
   return host;
 }
-
-/** A reviewer's answer. Each finding is `[severity, title]`, on the first line of `file`. */
-export function verdictOn(file, ...findings) {
-  const answer = {
-    verdict: findings.length > 0 ? 'needs-attention' : 'approve',
-    summary: 'Checked.',
-    findings: findings.map(([severity, title]) => ({ file, line: 1, severity, title, body: `${title}, in full.` })),
-  };
-  return `\`\`\`json\n${JSON.stringify(answer)}\n\`\`\``;
-}

@@ -31,13 +31,13 @@ export async function approve(parley: Parley, what: string, folder: string, opti
 
   const lines = [
     `Prompt: ${options.prompt ?? options.problem ?? ''}`,
-    approves && 'The agent will edit files and run commands without asking you.',
+    approves && 'The agent can edit files and run commands without asking you.',
     ...servers.map(([name, server]) => `MCP server ${name}: ${addressOf(server)}`),
   ];
   const detail = lines.flatMap((line) => (line ? shorten(inNotification(line), 240) : [])).join('\n\n');
   // The dialog may open while the user types, so the button that Enter presses allows nothing.
   const answer = await vscode.window.showWarningMessage(
-    inNotification(`Allow ${what} to ${approves ? 'approve what an agent does' : 'use its MCP servers'}?`),
+    inNotification(`Allow ${what} to ${approves ? 'run an agent unattended' : 'use its MCP servers'}?`),
     { modal: true, detail },
     'Show Options',
     'Allow',

@@ -34,6 +34,7 @@ export async function loopFor(parley: Parley, chat: Session): Promise<ReviewLoop
 async function hostOf(parley: Parley): Promise<TeamHost> {
   return {
     sessions: parley.sessions,
+    launcher: parley.launcher.host,
     jobs: jobsOf(parley),
     checkpoints: (await changesOf(parley)).checkpoints,
     teammates: () => setting('teammates', z.array(z.string())),

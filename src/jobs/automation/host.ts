@@ -1,17 +1,11 @@
 // What the API, `parley.run` and tasks need from the window around them.
-import type { LauncherHost } from '../../agents/profiles/host.ts';
 import type { Session } from '../../agents/session/session.ts';
-import type { Sessions } from '../../agents/sessions.ts';
 import type { ReviewOptions } from '../../model/review/options.ts';
 import type { Report } from '../../model/review/report.ts';
-import type { JobList } from '../job-list.ts';
 import type { RunOptions } from '../job.ts';
 import type { TeamHost } from '../teammates/host.ts';
 
-export interface AutomationHost extends Pick<TeamHost, 'rescue'> {
-  sessions: Sessions;
-  jobs: JobList;
-  launcher: LauncherHost;
+export interface AutomationHost extends Pick<TeamHost, 'sessions' | 'jobs' | 'launcher' | 'rescue'> {
   /** Where snapshots are kept. */
   storage: string;
   defaultAgent(): string;

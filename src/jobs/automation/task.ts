@@ -71,7 +71,7 @@ async function runReview(
 ): Promise<Ending> {
   const report = await fullReview(host, { ...options, ...review, ...output.listeners(false), signal });
   const result = publishedReport(report);
-  output.line(result.markdown);
+  output.line(`${result.markdown}\n`);
   output.usage(report);
   if (report.status !== 'complete') return { exitCode: EXIT.failed, result, message: 'The review is not complete.' };
   const found = failOn ? findingsFrom(report, failOn).length : 0;

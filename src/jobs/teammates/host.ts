@@ -1,7 +1,8 @@
 // What teammates and the review loop need from the window around them.
+import type { LauncherHost } from '../../agents/profiles/host.ts';
+import type { Sessions } from '../../agents/sessions.ts';
 import type { ReviewOptions } from '../../model/review/options.ts';
 import type { Report } from '../../model/review/report.ts';
-import type { Sessions } from '../../agents/sessions.ts';
 import type { Checkpoints } from '../checkpoints/checkpoints.ts';
 import type { JobList } from '../job-list.ts';
 import type { RunOptions, StartedJob } from '../job.ts';
@@ -16,6 +17,7 @@ export interface ReviewExtras extends RunOptions {
 
 export interface TeamHost {
   sessions: Sessions;
+  launcher: LauncherHost;
   jobs: JobList;
   checkpoints: Checkpoints;
   /** The ids in `parley.teammates`, as they are now. */

@@ -84,7 +84,12 @@ export class ReviewLoop {
 
     this.fixesSent++;
     this.fixAt = chat.thread.entries.length;
-    void chat.prompt(fixPrompt(findings));
+    const label = count(findings.length, 'finding');
+    const content = { type: 'text', text: fixPrompt(findings) } as const;
+    void chat.prompt({
+      text: `Review loop, round ${this.fixesSent} of ${rounds}: check and fix what the review found.`,
+      attachments: [{ id: 'findings', label, icon: 'checklist', content }],
+    });
   }
 
   private async review(cwd: string, sets: ChangeSet[], agent: string, title: string): Promise<Report | undefined> {

@@ -1,5 +1,6 @@
 // Which agent does a job, and on which model. A lead only ever asks: the user's settings decide.
 import type { AgentSummary } from '../../agents/launch.ts';
+import { resolveProfiles } from '../../agents/profiles/profile.ts';
 import type { TeamHost } from './host.ts';
 
 export interface Wish {
@@ -22,6 +23,11 @@ export function rosterOf({ sessions, teammates }: TeamHost, lead: string): Agent
   const known = sessions.host.launcher.agents();
   const listed = [...new Set(teammates())].flatMap((id) => known.find((agent) => agent.id === id) ?? []);
   return listed.sort((a, b) => Number(a.id === lead) - Number(b.id === lead));
+}
+
+export function hasLock({ launcher }: TeamHost, agent: string): boolean {
+  const profile = resolveProfiles(launcher.settings().agents, launcher.installed()).get(agent);
+  return profile !== undefined && 'dialect' in profile && profile.dialect.lock !== undefined;
 }
 
 export function chooseTeammate(roster: AgentSummary[], wish: Wish): Teammate {

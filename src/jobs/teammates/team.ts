@@ -13,12 +13,12 @@ import { sessionOfJob } from '../job-session.ts';
 import advice from './prompts/advice.md';
 import message from './prompts/message.md';
 import { Leave, teammatePolicy } from './rights.ts';
-import { chooseTeammate, rosterOf, type Teammate, type Wish } from './roster.ts';
+import { chooseTeammate, hasLock, rosterOf, type Teammate, type Wish } from './roster.ts';
 
 export const MAX_RUNNING = 4;
 export const MAX_PER_TURN = 12;
-/** Well under the 60 s that agents give a tool by default. */
-const WAIT_MS = 45_000;
+/** MCP clients give a tool 60 s by default, and one agent's model is handed an unfinished call after 30. */
+const WAIT_MS = 25_000;
 
 /** Where some work stands. It has no `job` until that has started, and has `error` if it never will. */
 export interface Standing {
@@ -70,7 +70,7 @@ export class Team {
   }
 
   review(wish: Wish, options: Pick<ReviewOptions, 'target' | 'adversarial' | 'focus'>): Promise<Standing> {
-    return this.assign(wish, false, ({ teammate: { agent, model }, ...extras }) =>
+    return this.assignReading(wish, options.focus ?? 'A review', ({ teammate: { agent, model }, ...extras }) =>
       this.host.review(
         { ...options, agent, model, cwd: this.lead.setup.cwd },
         { ...extras, chatId: this.lead.id, profileDefaults: true },
@@ -80,12 +80,12 @@ export class Team {
 
   ask(wish: Wish, question: string): Promise<Standing> {
     const problem = fill(advice, { question });
-    return this.assign(wish, false, (start) => this.runRescue(start, { problem, investigate: true }));
+    return this.assignReading(wish, question, (start) => this.runRescue(start, { problem, investigate: true }));
   }
 
   rescue(wish: Wish, problem: string, background: boolean): Promise<Standing> {
     return this.assign(wish, background, async (start) => {
-      await this.leave.obtain(start.teammate, problem, background, start.signal);
+      await this.leave.obtain(start.teammate, problem, background ? 'copy' : 'tree', start.signal);
       await this.runRescue(start, { problem, background });
     });
   }
@@ -104,7 +104,10 @@ export class Team {
 
   /** Waits for the work to end, though not for as long as a tool call may last. */
   async result(id: string): Promise<Standing> {
-    await this.briefly(this.find(id)?.ended.promise);
+    const own = this.find(id);
+    const { job } = await this.standing(id);
+    // The user may have resumed a job that had ended.
+    await this.briefly(Promise.all([own?.ended.promise, job && this.host.jobs.wait(job.id)]));
     return this.standing(id);
   }
 
@@ -126,6 +129,14 @@ export class Team {
 
   private find(id: string): Assignment | undefined {
     return this.assignments.find(({ ticket, jobId }) => id === ticket || id === jobId);
+  }
+
+  private assignReading(wish: Wish, task: string, run: (start: Start) => Promise<unknown>): Promise<Standing> {
+    return this.assign(wish, false, async (start) => {
+      const { teammate, signal } = start;
+      if (!hasLock(this.host, teammate.agent)) await this.leave.obtain(teammate, task, 'unlocked', signal);
+      await run(start);
+    });
   }
 
   private async assign(wish: Wish, background: boolean, run: (start: Start) => Promise<unknown>): Promise<Standing> {
@@ -179,7 +190,7 @@ export class Team {
     await ended;
   }
 
-  private async briefly(work: Promise<void> | undefined): Promise<void> {
+  private async briefly(work: Promise<unknown>): Promise<void> {
     const done = new AbortController();
     await Promise.race([work, delay(this.host.waitMs ?? WAIT_MS, undefined, { signal: done.signal })]);
     done.abort();

@@ -10,7 +10,8 @@ import { TOOL_KINDS } from '../../../src/model/thread.ts';
 import { fakeAgent } from '../../support/fake.js';
 import { gitRepository, readText, writeFiles } from '../../support/folders.js';
 import { testLauncher } from '../../support/launcher.js';
-import { testTeams, verdictOn } from '../../support/teams.js';
+import { testTeams } from '../../support/teams.js';
+import { verdictOn } from '../../support/verdict.js';
 import { isAlive } from '../../support/until.js';
 
 const steps = (...list) => JSON.stringify(list);
@@ -181,6 +182,12 @@ describe('automation', () => {
       assert.deepEqual([code, lines[0].method, lines.at(-1).params.result.findings.length], [0, 'initialize', 1]);
       agent.behave({ reply: [{ crash: 3 }] });
       assert.equal((await task({ review: true })).code, 2);
+    });
+
+    it('can be cancelled', async () => {
+      const cancel = new AbortController();
+      const terminal = { signal: cancel.signal, write: () => cancel.abort() };
+      assert.equal((await task({ prompt: steps({ say: 'Hm' }, { hang: true }) }, terminal)).code, 130);
     });
 
     it('starts nothing with wrong options or without consent', async () => {

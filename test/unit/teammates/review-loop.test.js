@@ -3,7 +3,8 @@ import { ReviewLoop } from '../../../src/jobs/teammates/review-loop.ts';
 import { fakeAgent } from '../../support/fake.js';
 import { gitRepository, writeFiles } from '../../support/folders.js';
 import { testLauncher } from '../../support/launcher.js';
-import { testTeams, verdictOn } from '../../support/teams.js';
+import { testTeams } from '../../support/teams.js';
+import { verdictOn } from '../../support/verdict.js';
 import { until } from '../../support/until.js';
 
 describe('the review loop', () => {
@@ -35,7 +36,7 @@ describe('the review loop', () => {
     finds(['medium', 'Still wrong']);
     await chat.prompt('Count');
     await settled();
-    const [, first, second, ...more] = writer.prompts();
+    const [, first, second, ...more] = writer.received('session/prompt').map((sent) => JSON.stringify(sent));
     assert.deepEqual(
       [/Wrong number/.test(first), /A nit/.test(first), /Still wrong/.test(second)],
       [true, false, true],

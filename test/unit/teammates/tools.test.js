@@ -7,7 +7,8 @@ import { mask } from '../../../src/model/mask.ts';
 import { fakeAgent } from '../../support/fake.js';
 import { gitRepository, readText, writeFiles } from '../../support/folders.js';
 import { testLauncher } from '../../support/launcher.js';
-import { testTeams, verdictOn } from '../../support/teams.js';
+import { testTeams } from '../../support/teams.js';
+import { verdictOn } from '../../support/verdict.js';
 import { until } from '../../support/until.js';
 
 const select = (id, ...values) => ({
@@ -23,7 +24,10 @@ const EDIT = { title: 'Edit a.txt', kind: 'edit', locations: [{ path: 'a.txt' }]
 
 describe("a lead's tools", () => {
   const leader = fakeAgent({ capabilities, configOptions: [select('mode', 'default', 'plan')] });
-  const mate = fakeAgent({ capabilities, configOptions: [select('model', 'usual', 'small', 'mid', 'huge')] });
+  const mate = fakeAgent({
+    capabilities,
+    configOptions: [select('mode', 'default'), select('model', 'usual', 'small', 'mid', 'huge')],
+  });
   const options = { teammates: ['mate'] };
   let host, cwd, lead, rules;
 
@@ -50,7 +54,8 @@ describe("a lead's tools", () => {
     cwd = gitRepository({ 'a.txt': 'one\n' });
     const agents = {
       lead: { ...leader.profile, extends: 'gemini', name: 'Lead' },
-      mate: { ...mate.profile, name: 'Mate', model: 'small', allowedModels: ['mid'] },
+      plain: mate.profile,
+      mate: { ...mate.profile, extends: 'gemini', name: 'Mate', model: 'small', allowedModels: ['mid'] },
     };
     host = testTeams(testLauncher({ agents }), options);
     host.sessions.host.rules = () => rules;
@@ -160,6 +165,12 @@ describe("a lead's tools", () => {
     assert.deepEqual(mate.received('session/new').at(-1).mcpServers, []);
     await lead.session.setOption('mode', 'plan');
     assert.ok((await Promise.all([lead.call('rescue', { problem: 'Fix it' }), answer('reject')]))[0].isError);
+  });
+
+  it('ask the user before an agent that has no lock reads', async () => {
+    options.teammates = ['plain'];
+    const [{ isError }, { request }] = await Promise.all([lead.call('ask', { question: 'Why?' }), answer('reject')]);
+    assert.deepEqual([isError, /no lock/.test(request.title)], [true, true]);
   });
 
   it("give a teammate no right that the lead's rules and mode deny it", async () => {
