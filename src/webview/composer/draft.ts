@@ -49,7 +49,10 @@ function tellHost(): void {
 // The answer follows any draft that is on its way, so the host can be sure that it has heard of all typing.
 receive('ping', () => post({ type: 'pong' }));
 
-receive('compose', ({ text }) => compose(text));
+// A page loads slowly. If the user has gone elsewhere since they asked for it, it must not pull them back.
+receive('compose', ({ text }) => {
+  if (text || document.hasFocus()) compose(text);
+});
 
 receive('snapshot', (snapshot) => {
   if (snapshot.chatId === chatId) return;
