@@ -20,7 +20,7 @@ async function type(box, queries) {
     for (let length = 1; length <= query.length; length++) {
       const typed = query.slice(0, length);
       const { promise, resolve } = Promise.withResolvers();
-      const hear = ({ data }) => data.type === 'mentions' && data.query === typed && setTimeout(resolve);
+      const hear = ({ data }) => data.type === 'mentions' && data.query === typed && setTimeout(() => resolve());
       addEventListener('message', hear);
       const start = performance.now();
       box.value = `@${typed}`;

@@ -25,7 +25,7 @@ describe('context for a message', () => {
 
   const chips = () => chat.frame.locator('.composer .chip').allInnerTexts();
   const hasChips = (...wanted) =>
-    until(`the chips ${wanted}`, async () => (assert.deepEqual(await chips(), wanted), true));
+    until(`the chips ${wanted.join()}`, async () => (assert.deepEqual(await chips(), wanted), true));
   const option = (text) => chat.frame.locator('.completions [role=option]', { hasText: text }).first();
   const idle = () => chat.frame.locator('main[data-status="idle"]').waitFor();
 
@@ -211,22 +211,27 @@ describe('context for a message', () => {
     await editor.evaluate(async (vscode) => {
       const { window } = vscode;
       const ready = new Promise((resolve) => window.onDidChangeTerminalShellIntegration(resolve));
-      const ended = new Promise((resolve) => window.onDidEndTerminalShellExecution(resolve));
+      const started = new Promise((resolve) => window.onDidStartTerminalShellExecution(resolve));
       window.createTerminal({ shellPath: 'bash' }).show();
-      (await ready).shellIntegration.executeCommand('echo built $((6*7))');
-      await ended;
+      // The editor can lose the output of a command that is over at once.
+      (await ready).shellIntegration.executeCommand('cat');
+      const { terminal, execution } = await started;
+      const output = execution.read();
+      terminal.sendText('built 42');
+      let seen = '';
+      for await (const data of output) if ((seen += data).includes('built 42')) break;
     });
     await choose(editor.page.locator('.terminal-wrapper.active .xterm-screen'), 'Add to Chat');
-    await hasChips('echo built $((6*7))');
+    await hasChips('cat');
     await hasFocus();
     await editor.page.locator('.terminal-wrapper.active .xterm-screen').click();
     await editor.execute('workbench.action.terminal.selectAll');
     await choose(editor.page.locator('.terminal-wrapper.active .xterm-screen'), 'Add Terminal Selection to Chat');
-    await hasChips('echo built $((6*7))', 'Terminal selection');
+    await hasChips('cat', 'Terminal selection');
     await editor.execute('workbench.view.explorer');
     await choose(editor.page.getByRole('treeitem', { name: 'wide.txt' }), 'Add to Chat');
     chat = await editor.chat();
-    await hasChips('echo built $((6*7))', 'Terminal selection', 'wide.txt');
+    await hasChips('cat', 'Terminal selection', 'wide.txt');
     for (const { text } of (await sent()).slice(0, 2)) assert.match(text, /built 42/);
   });
 
@@ -247,7 +252,6 @@ describe('context for a message', () => {
     chat = await editor.chat();
     await chat.box.fill('@cart');
     await option('project/src').waitFor();
-    await editor.screenshot('mentions');
     await option('shop/lib').click();
     await chat.frame.getByRole('button', { name: 'Add Context' }).click();
     await editor.quickInput.locator('input').first().fill('dot');

@@ -172,11 +172,9 @@ describe('a day of chats', () => {
     await editor.command('Parley: History');
     await row('Begun in a').waitFor();
     assert.equal((await editor.picks()).length, 3);
-    await editor.screenshot('history');
     await editor.quickInput.locator('input').first().fill('STRIPED zebra');
     await row('Now striped.').waitFor();
     assert.equal((await editor.picks()).length, 1);
-    await editor.screenshot('history-search');
     await editor.quickInput.locator('input').first().fill('begun');
     await editor.pick('Begun in a');
     chat = await editor.chat();
@@ -203,7 +201,6 @@ describe('a day of chats', () => {
     await row('From the CLI').waitFor();
     assert.deepEqual(editor.agent.received('session/delete'), []);
     await press('From the CLI', 'Delete');
-    await editor.screenshot('history-delete');
     await editor.dialog('Delete from Fake Too');
     await until('the agent to delete it', () => editor.agent.received('session/delete')[0]?.sessionId === 'from-cli');
     await row('zebra').waitFor();
@@ -213,7 +210,8 @@ describe('a day of chats', () => {
     await editor.set({ 'files.simpleDialog.enable': true });
     await press('zebra', 'Export as Markdown');
     await editor.quickInput.getByRole('button', { name: 'OK' }).click();
-    const markdown = await until('the export', () => readText(editor.folder, 'plan-the-zebra-crossing.md'));
+    await editor.page.locator('.editor-instance .view-line', { hasText: 'zebra' }).first().waitFor();
+    const markdown = readText(editor.folder, 'plan-the-zebra-crossing.md');
     assert.match(markdown, /^# Plan the zebra crossing\n[^]*## Fake\n\nIt needs paint\./);
   });
 
@@ -230,7 +228,7 @@ describe('a day of chats', () => {
     await editor.pick('Codex');
     await continued;
     await chat.waitFor('Taking over');
-    assert.match(script.requests[0].text, /# Goal\W+n*Plan the zebra crossing[^]*Now striped/);
+    assert.match(script.requests[0].text, /# Goal[\s\\n]+Plan the zebra crossing[^]*Now striped/);
     await chat.box.fill('Make it yellow');
     await chat.box.press('ControlOrMeta+Enter');
     await chat.frame.locator('[data-kind="user"]', { hasText: 'Make it yellow' }).waitFor();

@@ -48,7 +48,10 @@ export class Mentions {
       view.post({ type: 'mentions', query, mentions: (sent = mentions) });
     };
     const onlySymbols = query.startsWith('#');
-    const atHand = (): Mention[] => (onlySymbols ? [] : [...specials(query, roots), ...this.files(query, roots)]);
+    // After a bare `@`, the file in the editor is the likeliest.
+    const ahead = query ? 0 : Math.min(1, openFiles(roots).length);
+    const atHand = (): Mention[] =>
+      onlySymbols ? [] : this.files(query, roots).toSpliced(ahead, 0, ...specials(query, roots));
     // A bare `@` has something to offer even before the files are listed.
     if (!query) send(atHand());
     if (!onlySymbols) {

@@ -39,9 +39,9 @@ describe('finding a path', () => {
   }
 
   it('finds exactly the paths that hold the letters in order', () => {
-    const name = fc.string({ unit: fc.constantFrom(...'abAB1-é'), minLength: 1, maxLength: 4 });
+    const name = fc.string({ unit: fc.constantFrom(...'abAB1-é'.split('')), minLength: 1, maxLength: 4 });
     const file = fc.array(name, { minLength: 1, maxLength: 3 }).map((parts) => parts.join('/'));
-    const query = fc.string({ unit: fc.constantFrom(...'abB1/é'), maxLength: 4 });
+    const query = fc.string({ unit: fc.constantFrom(...'abB1/é'.split('')), maxLength: 4 });
     const property = fc.property(fc.uniqueArray(file, { maxLength: 30 }), query, (files, letters) => {
       const paths = withFolders(files);
       const inOrder = new RegExp(letters.split('').join('.*'), 'i');

@@ -52,7 +52,8 @@ describe('searching chats', () => {
 
   it('finds a word exactly when the text holds it', async () => {
     const nowhere = path.join(tempFolder(), 'missing', 'chat');
-    const letters = (maxLength) => fc.string({ unit: fc.constantFrom(...'aAb[{@é É'), minLength: 1, maxLength });
+    const letters = (maxLength) =>
+      fc.string({ unit: fc.constantFrom(...'aAb[{@é É'.split('')), minLength: 1, maxLength });
     const property = fc.asyncProperty(letters(300), letters(6), async (text, query) => {
       const thread = { ...emptyThread('', ''), entries: [{ kind: 'message', text }] };
       const search = new ChatSearch({ read: async () => ({ thread }), fileOf: () => nowhere });
