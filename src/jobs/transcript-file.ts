@@ -1,7 +1,7 @@
 // A job's session on disk, in the format of a stored chat.
-import writeFileAtomic from 'write-file-atomic';
 import type { Session } from '../agents/session/session.ts';
 import { appendToChatFile, wholeChatFile } from '../chats/chat-file.ts';
+import { replaceFile } from '../disk/replace-file.ts';
 import { type Patch, PatchBatch } from '../model/patch.ts';
 
 const FLUSH_MS = 250;
@@ -22,9 +22,9 @@ export function recordTranscript(session: Session, file: string, onError: (error
   const write = async (size: number | void): Promise<number | undefined> => {
     const patches = batch.take();
     if (size) return patches.length > 0 ? appendToChatFile(file, size, patches) : size;
-    const text = wholeChatFile(session.thread);
-    await writeFileAtomic(file, text);
-    return Buffer.byteLength(text);
+    const bytes = wholeChatFile(session.thread);
+    await replaceFile(file, bytes);
+    return bytes.length;
   };
   const flush = (): Promise<unknown> => {
     clearTimeout(timer);

@@ -3,8 +3,8 @@ import { randomUUID } from 'node:crypto';
 import { copyFile, mkdir, realpath, rename, rm, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { notWritten } from '../disk/replace-file.ts';
-import { digest, ifPresent, ignoresCase, readRecord, writeRecord } from './disk.ts';
-import { GitError } from './git.ts';
+import { digest, ifPresent, ignoresCase, namesIn, readRecord, writeRecord } from './disk.ts';
+import { DiskFull, GitError } from './git.ts';
 import { type IndexState, updateIndex } from './index-update.ts';
 import { type Queue, queue } from './queue.ts';
 import type { Snapshot } from './snapshot.ts';
@@ -48,10 +48,17 @@ async function captureOnce(store: Store, dir: string, fresh: boolean): Promise<S
     }
     return snapshot;
   } catch (error) {
+    if (error instanceof DiskFull) await removeUnfinishedPacks(store);
     throw notWritten(store.dir, error);
   } finally {
     await rm(draft, { force: true });
   }
+}
+
+/** Git leaves them, and they hold the last free bytes of the user's disk. */
+async function removeUnfinishedPacks(store: Store): Promise<void> {
+  const packs = join(store.dir, 'objects', 'pack');
+  for (const name of await namesIn(packs)) if (name.startsWith('tmp_')) await rm(join(packs, name), { force: true });
 }
 
 async function copyLastIndex(home: string, draft: string): Promise<StoredState | null> {

@@ -6,6 +6,12 @@ import which from 'which';
 
 export class GitError extends Error {}
 
+export class DiskFull extends Error {
+  constructor() {
+    super('Git could not write: the disk is full.');
+  }
+}
+
 export interface GitOptions {
   input?: string | Buffer;
   env?: Record<string, string>;
@@ -50,6 +56,7 @@ export class Git {
       once(child, 'close'),
     ]);
     if (code === 0 || code === allowExit) return stdout;
+    if (/No space left on device|Out of diskspace/.test(stderr)) throw new DiskFull();
     const command = args[0] === '-c' ? args[2] : args[0];
     throw new GitError(`git ${command} failed: ${stderr.trim().slice(-1000) || 'it was ended'}`);
   }

@@ -9,6 +9,7 @@ import type {
 } from '@agentclientprotocol/sdk';
 import * as z from 'zod';
 import type { ThreadEvent } from '../../model/events.ts';
+import { FailureError } from '../../model/failure.ts';
 import { LIMITS } from '../../model/limits.ts';
 import type { Prompt, SessionOption, StopReason, Tokens } from '../../model/thread.ts';
 import type { Launch } from '../launch.ts';
@@ -179,10 +180,13 @@ export class Conversation {
   }
 
   private promptParams(prompt: Prompt): PromptRequest {
-    return {
-      sessionId: this.id,
-      prompt: toBlocks(prompt, this.capabilities.promptCapabilities ?? {}, this.launch.dialect.takesContextAsText),
-    };
+    const blocks = toBlocks(prompt, this.capabilities.promptCapabilities ?? {}, this.launch.dialect.takesContextAsText);
+    // An agent on the SDK would drop the connection, and with it every chat on its process.
+    if (Buffer.byteLength(JSON.stringify(blocks)) > LIMITS.message) {
+      const title = 'This message is over 32 MiB with its attachments, so it was not sent.';
+      throw new FailureError({ cause: 'refused', title, advice: 'Send it with fewer of them.', remedies: [] });
+    }
+    return { sessionId: this.id, prompt: blocks };
   }
 
   /** Some agents go on replaying after they answer. The replay is over once a round trip passes with none of it. */

@@ -1,7 +1,7 @@
 // What several dialects need.
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { replaceFile } from '../../disk/replace-file.ts';
 import { FailureError } from '../../model/failure.ts';
 import { digestOf } from '../config/repository.ts';
 import { isInside } from '../paths.ts';
@@ -45,7 +45,7 @@ export function without(settings: Record<string, unknown>, harmless: string[]): 
 export async function storeFile(draft: Draft, name: string, text: string): Promise<string> {
   const folder = path.join(draft.storage, 'launch', digestOf(text).slice(0, 16));
   await mkdir(folder, { recursive: true });
-  await writeFileAtomic(path.join(folder, name), text, { fsync: false });
+  await replaceFile(path.join(folder, name), text);
   return path.join(folder, name);
 }
 
