@@ -205,5 +205,7 @@ export class Reducer {
 
 /** JSON drops undefined, so a patch that held it would do one thing here and another in a replica. */
 function defined<Fields extends object>(fields: Fields): Fields {
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Fields;
+  const kept = {} as Fields;
+  for (const name in fields) if (fields[name] !== undefined) kept[name] = fields[name];
+  return kept;
 }

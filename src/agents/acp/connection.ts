@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
 import { methods, PROTOCOL_VERSION, RequestError } from '@agentclientprotocol/sdk';
 import type * as acp from '@agentclientprotocol/sdk';
-import { FailureError, type Failure } from '../../model/failure.ts';
+import { FailureError, messageOf, type Failure } from '../../model/failure.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { mask } from '../../model/mask.ts';
 import type { Answer, Question } from '../../model/requests.ts';
@@ -63,6 +63,13 @@ export class Connection extends EventEmitter<Events> {
     const wire = openWire(this.child, {
       line: (direction, line) =>
         this.emit('traffic', { agent: launch.agent, direction, line, secrets: launch.secrets }),
+      update: (notification) => {
+        try {
+          this.deliver(notification);
+        } catch (error) {
+          this.note(`an update was dropped: ${messageOf(error)}`);
+        }
+      },
       noise: heard,
       pastLimit: (what) => void this.end(this.crash(`${what}, so Parley stopped it`)),
     });

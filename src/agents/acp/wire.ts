@@ -1,31 +1,34 @@
 // Lines of JSON between a child's pipes and the SDK. The SDK's own stream cannot show what passes, answers a banner
-// with an error, and spends an event-loop turn on each chunk of a reply.
-import type { AnyMessage, Stream } from '@agentclientprotocol/sdk';
+// with an error, and spends an event-loop turn on each update. Plain updates go past the SDK, in their turn.
+import type { AnyMessage, SessionNotification, Stream } from '@agentclientprotocol/sdk';
 import { LIMITS } from '../../model/limits.ts';
 import type { Child } from '../processes/child.ts';
 import { readLines } from '../processes/lines.ts';
 import { nestsDeeper } from './nesting.ts';
+import { joinChunks, mayJoin, plainUpdateIn, type PlainUpdate } from './plain-update.ts';
 
-/** Reading pauses while this many messages wait for the SDK. */
+/** Reading pauses while this many messages wait. */
 const BACKLOG = 500;
 const MAX_DEPTH = 200;
 const MAX_UNREAD = 256 * 1024 * 1024;
 
 export interface WireListener {
   line(direction: 'sent' | 'received', line: string): void;
+  update(notification: SessionNotification): void;
   /** Output that is no message, such as a banner. */
   noise(line: string): void;
   /** `what` is what the agent did. */
   pastLimit(what: string): void;
 }
 
-interface TextChunk {
-  params: { sessionId: string; update: { sessionUpdate: string; messageId?: string; content: { text: string } } };
-}
+type Waiting = { message: AnyMessage } | { update: PlainUpdate };
 
 export function openWire(child: Child, listener: WireListener): Stream {
-  let backlog: AnyMessage[] = [];
+  const backlog: Waiting[] = [];
+  /** The last in the backlog, if more text may be added to it. */
+  let open: PlainUpdate | undefined;
   let ended = false;
+  let cancelled = false;
   let wake: (() => void) | undefined;
 
   const { stdout } = child;
@@ -35,7 +38,11 @@ export function openWire(child: Child, listener: WireListener): Stream {
     const message = parse(line);
     if (!message) return listener.noise(line);
     listener.line('received', line);
-    if (!join(backlog.at(-1), message) && backlog.push(message) >= BACKLOG) stdout.pause();
+    const update = plainUpdateIn(message);
+    const chunk = update && mayJoin(update) ? update : undefined;
+    if (chunk && open && backlog.length > 0 && joinChunks(open, chunk)) return;
+    open = chunk;
+    if (backlog.push(update ? { update } : { message }) >= BACKLOG) stdout.pause();
     wake?.();
   };
   const finish = (): void => {
@@ -46,16 +53,22 @@ export function openWire(child: Child, listener: WireListener): Stream {
   stdout.on('end', finish);
   void child.exited.then(finish);
 
+  /** The SDK asks once it has dealt with the message before, so nothing overtakes one. */
+  async function pull(controller: ReadableStreamDefaultController<AnyMessage>): Promise<void> {
+    for (;;) {
+      for (let next = backlog.shift(); next; next = backlog.shift()) {
+        if (cancelled) return;
+        if ('message' in next) return controller.enqueue(next.message);
+        listener.update(next.update);
+      }
+      stdout.resume();
+      if (!ended) await new Promise<void>((resolve) => (wake = resolve));
+      if (backlog.length === 0) return controller.close();
+    }
+  }
+
   return {
-    readable: new ReadableStream<AnyMessage>({
-      async pull(controller) {
-        if (backlog.length === 0 && !ended) await new Promise<void>((resolve) => (wake = resolve));
-        if (backlog.length === 0) return controller.close();
-        for (const message of backlog) controller.enqueue(message);
-        backlog = [];
-        stdout.resume();
-      },
-    }),
+    readable: new ReadableStream({ pull, cancel: () => void (cancelled = true) }, { highWaterMark: 0 }),
     writable: new WritableStream<AnyMessage>({
       write(message) {
         if (child.stdin.writableLength > MAX_UNREAD) return listener.pastLimit('left 256 MiB of answers unread');
@@ -74,29 +87,4 @@ function parse(line: string): AnyMessage | undefined {
   } catch {
     return undefined;
   }
-}
-
-/** Adds a chunk of text to the one before it, if that is still waiting and differs in nothing else. */
-function join(earlier: AnyMessage | undefined, later: AnyMessage): boolean {
-  if (!isTextChunk(earlier) || !isTextChunk(later) || earlier.params.sessionId !== later.params.sessionId) return false;
-  const [first, second] = [earlier.params.update, later.params.update];
-  if (first.sessionUpdate !== second.sessionUpdate || first.messageId !== second.messageId) return false;
-  first.content.text += second.content.text;
-  return true;
-}
-
-function isTextChunk(message: unknown): message is TextChunk {
-  const { method, params } = (message ?? {}) as {
-    method?: unknown;
-    params?: { update?: { sessionUpdate?: unknown; content?: { type?: unknown; text?: unknown } } };
-  };
-  const update = params?.update;
-  return (
-    method === 'session/update' &&
-    (update?.sessionUpdate === 'agent_message_chunk' || update?.sessionUpdate === 'agent_thought_chunk') &&
-    update.content?.type === 'text' &&
-    typeof update.content.text === 'string' &&
-    // A dialect may know a bracketed chunk as a marker, such as a change of mode.
-    !/^[[<]/.test(update.content.text)
-  );
 }
