@@ -36,7 +36,8 @@ async function captureOnce(store: Store, dir: string, fresh: boolean): Promise<S
   try {
     const last = fresh ? null : await copyLastIndex(home, draft);
     // Git has looked only at the store's disk. If it were wrong, a change of case would count as a new file.
-    const config = { 'core.ignoreCase': String((await ignoresCase(dir)) ?? false) };
+    const ignoreCase = await ignoresCase(dir);
+    const config = ignoreCase === undefined ? undefined : { 'core.ignoreCase': String(ignoreCase) };
     const { snapshot, state } = await updateIndex(store, dir, workingGit(store, dir, draft).in(dir, {}, config), last);
     await markUsed(store, snapshot.tree);
     if (state) {

@@ -1,7 +1,6 @@
 // Small questions to the file system, for which "it is not there" is an answer.
 import { createHash } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { readdir, readFile } from 'node:fs/promises';
+import { lstat, readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { replaceFile } from '../disk/replace-file.ts';
 
@@ -24,7 +23,9 @@ export async function ignoresCase(dir: string): Promise<boolean | undefined> {
   const names = await namesIn(dir);
   const name = names.find((each) => /[a-z]/i.test(each));
   const other = name?.replace(/[a-z]/i, (letter) => (letter < 'a' ? letter.toLowerCase() : letter.toUpperCase()));
-  return other === undefined ? undefined : !names.includes(other) && existsSync(join(dir, other));
+  return other === undefined
+    ? undefined
+    : !names.includes(other) && (await ifPresent(lstat(join(dir, other)))) !== null;
 }
 
 const RECORD_VERSION = 1;

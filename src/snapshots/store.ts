@@ -50,6 +50,8 @@ export function plainGit(cwd: string): Git {
     {
       'core.longpaths': 'true',
       'core.protectNTFS': String(process.platform === 'win32'),
+      // On macOS git would respell names that Node does not, and one file would seem to be two.
+      'core.precomposeUnicode': 'false',
       'core.quotePath': 'false',
       'core.compression': '1',
       'index.skipHash': 'true',

@@ -63,8 +63,9 @@ export function clientApp(launch: Launch, host: ClientHost): ClientApp {
       const visited = new AbortController();
       const page = 'elicitationId' in params ? params.elicitationId : undefined;
       pages.set(page, visited);
-      const answer = await asked.question(question, AbortSignal.any([signal, visited.signal]));
-      pages.delete(page);
+      const answer = await asked
+        .question(question, AbortSignal.any([signal, visited.signal]))
+        .finally(() => pages.delete(page));
       return answer ?? { action: visited.signal.aborted ? 'accept' : 'cancel' };
     })
     .onRequest(fs.readTextFile, async ({ params: { sessionId, path, line, limit }, signal }) => {

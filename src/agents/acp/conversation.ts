@@ -180,12 +180,13 @@ export class Conversation {
   }
 
   private promptParams(prompt: Prompt): PromptRequest {
-    const blocks = toBlocks(prompt, this.capabilities.promptCapabilities ?? {}, this.launch.dialect.takesContextAsText);
+    const takes = this.capabilities.promptCapabilities ?? {};
+    const blocks = toBlocks(prompt, takes, this.launch.dialect.takesContextAsText);
+    const untaken = blocks.find(({ type }) => (type === 'image' || type === 'audio') && !takes[type]);
+    if (untaken) throw notSent(`${this.launch.name} takes no ${untaken.type} attachment`, 'Send it without.');
     // An agent on the SDK would drop the connection, and with it every chat on its process.
-    if (Buffer.byteLength(JSON.stringify(blocks)) > LIMITS.message) {
-      const title = 'This message is over 32 MiB with its attachments, so it was not sent.';
-      throw new FailureError({ cause: 'refused', title, advice: 'Send it with fewer of them.', remedies: [] });
-    }
+    if (Buffer.byteLength(JSON.stringify(blocks)) > LIMITS.message)
+      throw notSent('Text and attachments come to over 32 MiB', 'Send it with fewer of them.');
     return { sessionId: this.id, prompt: blocks };
   }
 
@@ -237,4 +238,8 @@ export class Conversation {
   private async briefly(send: Parameters<Connection['call']>[0]): Promise<void> {
     await Promise.race([this.connection.call(send).catch(() => {}), delay(PATIENCE_MS, undefined, { ref: false })]);
   }
+}
+
+function notSent(reason: string, advice: string): FailureError {
+  return new FailureError({ cause: 'refused', title: `${reason}, so the message was not sent.`, advice, remedies: [] });
 }

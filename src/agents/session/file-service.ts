@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { join, relative } from 'node:path';
 import { merge } from 'node-diff3';
 import type { PermissionOption } from '../../model/requests.ts';
 import type { Content } from '../../model/thread.ts';
@@ -51,7 +52,7 @@ export class FileService {
     const real = await resolveLinks(absolute(this.roots[0], path));
     for (const root of this.roots) {
       const realRoot = await resolveLinks(root);
-      if (isInside(realRoot, real)) return root + real.slice(realRoot.length);
+      if (isInside(realRoot, real)) return join(root, relative(realRoot, real));
     }
     const { allowed } = this.gate;
     if (!allowed[access].has(real)) await this.ask(real, access, text, signal);

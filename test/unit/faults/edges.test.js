@@ -44,19 +44,12 @@ describe('chats that meet', () => {
 describe('the cost of a chat', () => {
   const setUp = useSessions();
   const cases = [
-    ['goes on from its total, as Claude does', [[1, 3], [4], [6]], 6],
-    ['goes on from an earlier total, as Claude does after a kill', [[3], [8], [4]], 9],
-    [
-      'counts from zero again',
-      [
-        [5, 7],
-        [2, 3],
-      ],
-      10,
-    ],
-    ['repeats its total on resuming', [[5], [5, 6]], 6],
+    { how: 'goes on from its total, as Claude does', processes: [[1, 3], [4], [6]], total: 6 },
+    { how: 'goes on from an earlier total, as Claude does after a kill', processes: [[3], [8], [4]], total: 9 },
+    { how: 'counts from zero again', processes: [[5], [2], [1, 3]], total: 10 },
+    { how: 'repeats its total on resuming', processes: [[5], [5, 6]], total: 6 },
   ];
-  for (const [how, processes, total] of cases) {
+  for (const { how, processes, total } of cases) {
     it(`is right when the agent ${how}`, () => {
       const { open } = setUp();
       let thread;

@@ -107,6 +107,8 @@ describe('limits', () => {
     const attachments = Array.from({ length: 7 }, (_, id) => ({ id: String(id), label: 'a.png', icon: '', content }));
     const { failure } = await open().prompt({ text: 'Look', attachments });
     assert.match(failure.title, /over 32 MiB/);
+    const audio = { ...attachments[0], content: { type: 'audio', mimeType: 'audio/wav', data: 'AAAA' } };
+    assert.match((await open().prompt({ text: 'Hear', attachments: [audio] })).failure.title, /takes no audio/);
     assert.deepEqual(agent.prompts(), []);
   });
 
