@@ -1,5 +1,5 @@
 // What teammates and scripts have around them in the editor, with no editor.
-import { runReview } from '../../src/jobs/review/run.ts';
+import { carryOut, prepareReview } from '../../src/jobs/review/run.ts';
 import { TeamServer } from '../../src/jobs/teammates/server.ts';
 import { toMarkdown } from '../../src/model/review/markdown.ts';
 import { reviewersOf } from '../../src/model/review/options.ts';
@@ -21,7 +21,10 @@ export function testTeams(launcher, options = {}) {
       };
       const host = { sessions, storage, decode, signal: context.signal, onSession };
       try {
-        report = await runReview({ ...request, target, reviewers: reviewersOf(request, 'fake') }, host);
+        report = await carryOut(
+          await prepareReview({ ...request, target, reviewers: reviewersOf(request, 'fake') }, host),
+          host,
+        );
       } catch (error) {
         throw (failure = error);
       }

@@ -3,10 +3,13 @@ import * as vscode from 'vscode';
 import type { Session } from '../../agents/session/session.ts';
 import type { JobContext, Outcome, RunOptions } from '../../jobs/job.ts';
 import { carryOut, type Estimate, prepareReview, type ReviewHost } from '../../jobs/review/run.ts';
+import type { StoredReview } from '../../jobs/review/shelf.ts';
 import { FailureError, failureOf } from '../../model/failure.ts';
+import { compact, count } from '../../model/format.ts';
+import { withRenames } from '../../model/review/follow-up.ts';
 import { toMarkdown } from '../../model/review/markdown.ts';
 import { parseReviewOptions, type Reviewer, type ReviewOptions, reviewersOf } from '../../model/review/options.ts';
-import { count, headline } from '../../model/review/outcome.ts';
+import { headline } from '../../model/review/outcome.ts';
 import type { Report } from '../../model/review/report.ts';
 import type { Unsaved } from '../../snapshots/review-target.ts';
 import { relativeTo } from '../../snapshots/snapshot.ts';
@@ -51,7 +54,7 @@ export async function review(parley: Parley, given: unknown, hooks: ReviewHooks 
     storage: parley.context.globalStorageUri.fsPath,
     decode,
     unsaved: () => unsavedIn(options.cwd),
-    earlier: () => board.reviews.map(({ report }) => report),
+    earlier: () => board.reviews.map(underNewNames),
     costlyTokens: settings().get('confirmAboveTokens'),
     confirmCost: async (estimate) => !hooks.signal?.aborted && confirmCost(estimate),
   };
@@ -98,6 +101,14 @@ export async function review(parley: Parley, given: unknown, hooks: ReviewHooks 
   return report;
 }
 
+/** Git does not see the rename of a file that was never committed. */
+function underNewNames({ report, options, renames }: StoredReview): Report {
+  return withRenames(
+    report,
+    renames.map(([file, now]) => [file, relativeTo(options.cwd, now) ?? file]),
+  );
+}
+
 function settings(): vscode.WorkspaceConfiguration {
   return vscode.workspace.getConfiguration('parley.review');
 }
@@ -141,8 +152,7 @@ function unsavedIn(folder: string): Promise<Unsaved[]> {
 }
 
 async function confirmCost({ files, sessions, tokens }: Estimate): Promise<boolean> {
-  const rounded = Number(tokens.toPrecision(2));
-  const detail = `${count(files, 'file')} will go out in ${count(sessions, 'prompt')}, about ${count(rounded, 'token')} in all. What the agents read besides comes on top.`;
+  const detail = `${count(files, 'file')} will go out in ${count(sessions, 'prompt')}, about ${compact(tokens)} tokens in all. What the agents read besides comes on top.`;
   return (
     (await vscode.window.showWarningMessage(
       'This is a large review. Start it?',

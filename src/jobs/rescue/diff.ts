@@ -1,4 +1,5 @@
-import { hasGeneratedName, hasSecretName, holdsPrivateKey } from '../../model/review/file-kinds.ts';
+import { isAgentConfig } from '../../agents/dialects/index.ts';
+import { hasGeneratedName, hasSecretName, holdsPrivateKey, withoutCredentials } from '../../model/review/file-kinds.ts';
 import { baseline } from '../../snapshots/baseline.ts';
 import { capture } from '../../snapshots/capture.ts';
 import { compare } from '../../snapshots/compare.ts';
@@ -17,16 +18,18 @@ export async function uncommittedDiff(
   const store = await openStore(storage, cwd);
   const snapshot = await capture(store);
   if (snapshot.head === null) return undefined;
-  const changes = await compare(store, await baseline(store, snapshot, snapshot.head), snapshot.tree, { patch: true });
+  const before = await baseline(store, snapshot, snapshot.head);
+  const changes = await compare(store, before, snapshot.tree, { patch: true, renames: true });
   if (changes.length === 0) return undefined;
 
   const keys = new Set(await filesWithPrivateKeys(store, snapshot.tree));
   const leftOut: string[] = [];
   let text = '';
-  for (const { path, patch = '' } of changes) {
+  for (const { path, oldPath = path, patch = '' } of changes) {
     const fits = text.length + patch.length <= budget && !hasGeneratedName(path);
-    if (fits && !hasSecretName(path) && !keys.has(path) && !holdsPrivateKey(patch)) text += patch;
-    else leftOut.push(path);
+    const names = [path, oldPath];
+    if (!fits || names.some(hasSecretName) || keys.has(path) || holdsPrivateKey(patch)) leftOut.push(path);
+    else text += names.some(isAgentConfig) ? withoutCredentials(patch) : patch;
   }
   const more = leftOut.length > MAX_NAMED ? ` and ${leftOut.length - MAX_NAMED} more` : '';
   if (leftOut.length > 0) text += `\nAlso changed, but not shown: ${leftOut.slice(0, MAX_NAMED).join(', ')}${more}\n`;

@@ -1,8 +1,14 @@
 // Sorts the changed files into those to review, with their diffs, and those to leave out, with the reason.
 import { setImmediate as breathe } from 'node:timers/promises';
+import { isAgentConfig } from '../../agents/dialects/index.ts';
+import { count } from '../../model/format.ts';
 import { type FileDiff, numberedDiff } from '../../model/review/file-diff.ts';
-import { hasGeneratedMark, hasGeneratedName, hasSecretName } from '../../model/review/file-kinds.ts';
-import { count } from '../../model/review/outcome.ts';
+import {
+  hasGeneratedMark,
+  hasGeneratedName,
+  hasSecretName,
+  withoutCredentials,
+} from '../../model/review/file-kinds.ts';
 import { sizeOf } from '../../model/review/passes.ts';
 import type { SkippedFile } from '../../model/review/report.ts';
 import { filterTree } from '../../snapshots/filter.ts';
@@ -15,6 +21,8 @@ import { type Decode, readEntries, type Reading } from './texts.ts';
 export interface Change {
   diffs: FileDiff[];
   skipped: SkippedFile[];
+  /** From old path to new. */
+  renames: [string, string][];
 }
 
 type Reason = SkippedFile['reason'];
@@ -59,7 +67,11 @@ export async function readChange(store: Store, subject: Subject, decode: Decode)
     else diffs.push(result);
     await breathe();
   }
-  return { diffs, skipped: Array.from(skipped, ([file, reason]) => ({ file, reason })) };
+  return {
+    diffs,
+    skipped: Array.from(skipped, ([file, reason]) => ({ file, reason })),
+    renames: found.flatMap(({ path, oldPath }): Change['renames'] => (oldPath ? [[oldPath, path]] : [])),
+  };
 }
 
 /** The repositories in the folder that are not its submodules: their files are nobody's change. */
@@ -76,7 +88,7 @@ function reasonByName({ path, oldPath = path, from, to }: Difference): Reason | 
 }
 
 function diffOf(difference: Difference, before: Reading, after: Reading): FileDiff | Reason {
-  const { path, from, to } = difference;
+  const { path, oldPath = path, from, to } = difference;
   if (before.text === undefined && before.reason === 'secret') return 'secret';
   if (after.text === undefined) return after.reason;
   if (before.text === undefined) return before.reason;
@@ -85,7 +97,9 @@ function diffOf(difference: Difference, before: Reading, after: Reading): FileDi
   if ((!from || hasGeneratedMark(before.text)) && (!to || hasGeneratedMark(after.text))) return 'generated';
   const lines = numberedDiff(before.text, after.text);
   const diff = { file: path, change: describe(difference, lines.length > 0), lines };
-  return sizeOf(diff) > MAX_DIFF || lines.some((line) => line.length > MAX_LINE) ? 'too-large' : diff;
+  if (sizeOf(diff) > MAX_DIFF || lines.some((line) => line.length > MAX_LINE)) return 'too-large';
+  const isConfig = lines.length > 0 && [path, oldPath].some(isAgentConfig);
+  return isConfig ? { ...diff, lines: withoutCredentials(lines.join('\n')).split('\n') } : diff;
 }
 
 function describe({ oldPath, from, to }: Difference, linesDiffer: boolean): string {

@@ -2,7 +2,9 @@
 import { dirname, join } from 'node:path';
 import { isAgentConfig } from '../../agents/dialects/index.ts';
 import { hasSecretName } from '../../model/review/file-kinds.ts';
+import { baseline } from '../../snapshots/baseline.ts';
 import { capture } from '../../snapshots/capture.ts';
+import { compare } from '../../snapshots/compare.ts';
 import { type BorrowedCopy, borrowCopy } from '../../snapshots/copies.ts';
 import { filterTree } from '../../snapshots/filter.ts';
 import { findRepository } from '../../snapshots/repository.ts';
@@ -42,5 +44,9 @@ export async function freezeTree(store: Store, tree: Tree, secrets: string[] = [
 /** A frozen copy of a folder as it is now. */
 export async function freezeFolder(storage: string, folder: string): Promise<FrozenCopy> {
   const store = await openStore(storage, folder);
-  return freezeTree(store, (await capture(store)).tree);
+  const snapshot = await capture(store);
+  const { head, tree } = snapshot;
+  const changes = head ? await compare(store, await baseline(store, snapshot, head), tree, { renames: true }) : [];
+  const renamedSecrets = changes.flatMap(({ path, oldPath }) => (oldPath && hasSecretName(oldPath) ? [path] : []));
+  return freezeTree(store, tree, renamedSecrets);
 }

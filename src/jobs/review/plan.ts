@@ -1,7 +1,7 @@
 // All that can be worked out before an agent starts.
-import { type Precedent, precedentsOf, relevantFindings } from '../../model/review/follow-up.ts';
+import { count } from '../../model/format.ts';
+import { type Precedent, precedentsOf, relevantFindings, withRenames } from '../../model/review/follow-up.ts';
 import type { ReviewTarget } from '../../model/review/options.ts';
-import { count } from '../../model/review/outcome.ts';
 import { type Pass, splitIntoPasses } from '../../model/review/passes.ts';
 import { type Report, SKIP_REASONS } from '../../model/review/report.ts';
 import { resolveTarget, type Subject, type Unsaved } from '../../snapshots/review-target.ts';
@@ -61,7 +61,7 @@ export async function planReview({ cwd, target, adversarial, focus }: Scope, hos
   const rulesFrom = subject.uncommitted ? subject.after : subject.before;
   const [{ guidelines, notes }, precedents] = await Promise.all([
     readGuidelines(store, rulesFrom, files, host.decode),
-    readPrecedents({ store, subject, series }, host),
+    readPrecedents({ store, subject, series, renames: change.renames }, host),
   ]);
   const brief = {
     adversarial,
@@ -83,10 +83,12 @@ export async function planReview({ cwd, target, adversarial, focus }: Scope, hos
 }
 
 export async function readPrecedents(
-  { store, subject, series }: Pick<Plan, 'store' | 'subject' | 'series'>,
+  { store, subject, series, renames }: Pick<Plan, 'store' | 'subject' | 'series' | 'renames'>,
   host: PlanHost,
 ): Promise<Precedent[]> {
-  const reports = (host.earlier?.() ?? []).filter(({ root }) => root === store.folder);
+  const reports = (host.earlier?.() ?? [])
+    .filter(({ root }) => root === store.folder)
+    .map((report) => withRenames(report, renames));
   const files = reports
     .flatMap((report) => relevantFindings(report, series))
     .flatMap(({ location }) => location?.file ?? []);

@@ -1,4 +1,5 @@
 // Puts the prompts together. Their wording is in prompts/.
+import { count } from '../../model/format.ts';
 import type { FileDiff } from '../../model/review/file-diff.ts';
 import { describePlace } from '../../model/review/markdown.ts';
 import type { Finding } from '../../model/review/report.ts';
@@ -102,6 +103,11 @@ export function crossCheckPrompt(description: string, findings: Finding[], diffs
   ]);
 }
 
+/** Its first line is the rescue's title. */
 export function fixPrompt(findings: Finding[]): string {
-  return fill(fix, { findings: join(findings.map((finding, index) => findingSection(finding, String(index + 1)))) });
+  const subject = findings.length === 1 ? `“${findings[0]!.title}”` : count(findings.length, 'review finding');
+  return fill(fix, {
+    subject,
+    findings: join(findings.map((finding, index) => findingSection(finding, String(index + 1)))),
+  });
 }

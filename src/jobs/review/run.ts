@@ -1,10 +1,11 @@
 // One review, from what to review to the report.
 import { randomUUID } from 'node:crypto';
 import { FailureError } from '../../model/failure.ts';
+import { compact } from '../../model/format.ts';
 import { type Answer, readAnswer } from '../../model/review/answer.ts';
 import { followUp } from '../../model/review/follow-up.ts';
 import type { Reviewer } from '../../model/review/options.ts';
-import { count, coverage, judge } from '../../model/review/outcome.ts';
+import { coverage, judge } from '../../model/review/outcome.ts';
 import { bySeverity, type Finding, type PassResult, type Report } from '../../model/review/report.ts';
 import { crossCheck } from './cross-check.ts';
 import { findingsOf } from './findings.ts';
@@ -40,12 +41,6 @@ interface Result extends PassResult {
 const COSTLY_TOKENS = 200_000;
 const CHARACTERS_PER_TOKEN = 3.5;
 
-/** Throws only before an agent has started. From then on, failure and cancellation are in the report. */
-export async function runReview(request: ReviewRequest, host: ReviewHost): Promise<Report> {
-  host.onProgress?.('Taking a snapshot');
-  return carryOut(await prepareReview(request, host), host);
-}
-
 export interface Prepared {
   plan: Plan;
   members: Member[];
@@ -60,12 +55,13 @@ export async function prepareReview(request: ReviewRequest, host: ReviewHost): P
   const tokens = Math.round(characters / CHARACTERS_PER_TOKEN);
   const estimate = { files: plan.diffs.length, sessions: plan.passes.length * members.length, tokens };
   if (tokens > (host.costlyTokens ?? COSTLY_TOKENS) && !(await host.confirmCost?.(estimate))) {
-    const title = `The review was not started. It would send about ${count(tokens, 'token')}, which needs your consent.`;
+    const title = `The review was not started. It would send about ${compact(tokens)} tokens, which needs your consent.`;
     throw new FailureError({ cause: 'refused', title, remedies: [] });
   }
   return { plan, members, skill: request.skill };
 }
 
+/** An agent's failure, and cancellation, are in the report. */
 export async function carryOut({ plan, members, skill }: Prepared, host: ReviewHost): Promise<Report> {
   const { store, subject } = plan;
   const startedAt = Date.now();

@@ -25,6 +25,20 @@ export function relevantFindings(report: Report, series: string): Finding[] {
   );
 }
 
+/** The report as if its files had had their new names all along. */
+export function withRenames(report: Report, renames: [from: string, to: string][]): Report {
+  const names = new Map(renames);
+  const renamed = (file: string): string => names.get(file) ?? file;
+  return {
+    ...report,
+    findings: report.findings.map(({ location, ...finding }) => ({
+      ...finding,
+      location: location && { ...location, file: renamed(location.file) },
+    })),
+    sources: report.sources.map(([file, text]) => [renamed(file), text]),
+  };
+}
+
 export function precedentsOf(earlier: Report[], series: string, texts: Map<string, string>): Precedent[] {
   const lines = new Map(Array.from(texts, ([file, text]) => [file, linesOf(text)]));
   return earlier.flatMap((report) => {

@@ -1,7 +1,8 @@
 // A report as Markdown, to read or to paste into a pull request.
+import { count } from '../format.ts';
 import { marked } from 'marked';
 import { fenced } from '../transcript.ts';
-import { attribution, count, EARLIER, headline, placeOf, STANCES } from './outcome.ts';
+import { attribution, EARLIER, headline, placeOf, STANCES } from './outcome.ts';
 import type { Finding, PassResult, Report } from './report.ts';
 import { SKIP_REASONS } from './report.ts';
 

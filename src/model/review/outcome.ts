@@ -1,4 +1,5 @@
 // The one place that decides whether a review approves, and how its result is put into words.
+import { count } from '../format.ts';
 import type { Finding, Opinion, PassResult, Report, SkippedFile } from './report.ts';
 import { openFindings } from './report.ts';
 
@@ -9,11 +10,14 @@ interface Evidence {
   cancelled: boolean;
 }
 
+/** Code that should have been reviewed and was not, unlike an image or a lock file. */
+const GAPS = new Set<SkippedFile['reason']>(['too-large', 'unreadable', 'conflict']);
+
 export function judge({ passes, skipped, findings, cancelled }: Evidence): Pick<Report, 'status' | 'verdict'> {
   const finished = passes.filter(({ failure }) => !failure);
   if (cancelled) return { status: 'cancelled', verdict: 'incomplete' };
   if (finished.length === 0) return { status: 'failed', verdict: 'incomplete' };
-  const whole = finished.length === passes.length && !skipped.some(({ reason }) => reason === 'too-large');
+  const whole = finished.length === passes.length && !skipped.some(({ reason }) => GAPS.has(reason));
   const objected = finished.some(({ approved }) => !approved) || findings.some(({ state }) => state === 'open');
   if (objected) return { status: whole ? 'complete' : 'partial', verdict: 'needs-attention' };
   return whole ? { status: 'complete', verdict: 'approve' } : { status: 'partial', verdict: 'incomplete' };
@@ -31,10 +35,6 @@ export function coverage(passes: PassResult[]): { reviewed: string[]; skipped: S
     reviewed: all.filter((file) => reviewed.has(file)),
     skipped: all.filter((file) => !reviewed.has(file)).map((file) => ({ file, reason: 'failed' })),
   };
-}
-
-export function count(amount: number, noun: string, plural = `${noun}s`): string {
-  return `${amount.toLocaleString('en-US')} ${amount === 1 ? noun : plural}`;
 }
 
 const UNFINISHED = { partial: 'Incomplete', failed: 'Failed', cancelled: 'Cancelled' };

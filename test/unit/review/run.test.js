@@ -130,6 +130,20 @@ describe('running a review', () => {
     assert.match(ada.prompts()[1], /cart\.js:4: Tax is lost/);
   });
 
+  it('takes a renamed file for neither a fix nor a reason to revive a dismissal', async () => {
+    const slow = claim({ line: 1, endLine: 1, severity: 'low', title: 'Slow', body: '' });
+    ada.script([{ say: reply([claim(), slow]) }]);
+    const first = await alone();
+    first.findings[1].state = 'dismissed';
+    writeFiles(dir, { 'cart.js': null, 'basket.js': BUGGY_CART });
+    ada.script([{ say: reply([{ ...slow, file: 'basket.js' }]) }]);
+    const { findings } = await alone({ earlier: () => [first] });
+    assert.deepEqual(findings.map(({ state, location }) => `${state} ${location?.file}`).sort(), [
+      'dismissed basket.js',
+      'open basket.js',
+    ]);
+  });
+
   it('merges what a panel agrees on, and has the rest confirmed or refuted', async () => {
     ada.script([{ say: reply([claim(), claim({ severity: 'critical', title: 'Tax is lost', body: '' })]) }], {
       when: 'You are reviewing',
