@@ -8,6 +8,8 @@ export const LIMITS = {
   entryText: 32 * MIB,
   /** What a view is sent of one tool's output. The rest opens in an editor. */
   shownOutput: 64 * 1024,
+  /** Both sides of a diff that a view is sent. A longer one opens in the diff editor. */
+  shownDiff: 4 * MIB,
   /** A tool call's arguments, as kept for display. */
   toolInput: 64 * 1024,
   /** A file read through `fs/read_text_file`, in bytes. */

@@ -12,6 +12,8 @@ export interface Diff {
   /** Null for a new file. Some agents send only the changed fragment on both sides. */
   oldText: string | null;
   newText: string;
+  /** In a view only: the texts were too long to send. */
+  cut?: boolean;
 }
 
 export type Content =

@@ -76,6 +76,7 @@ function DiffView({ at, diff }: { at: number; diff: Diff }): VNode {
       <button class="line" title="Open in the Diff Editor" onClick={() => post({ type: 'openDiff', at, path })}>
         <span class="title">{relativePath(path, thread.meta.cwd)}</span>
         <LineCounts added={total('added')} removed={total('removed')} />
+        {diff.cut && <span class="detail aside">too long to show here</span>}
         <Icon name="diff" />
       </button>
       <div class="output scroller" tabIndex={0}>

@@ -71,9 +71,11 @@ function positions(lines: string[]): Map<string, number> {
 
 function abridge(lines: DiffLine[]): DiffLine[] {
   const kept: DiffLine[] = [];
+  const changed = lines.flatMap(({ kind }, at) => (kind === 'same' ? [] : at));
+  let next = 0;
   lines.forEach((line, at) => {
-    const near = lines.slice(Math.max(0, at - CONTEXT), at + CONTEXT + 1).some(({ kind }) => kind !== 'same');
-    if (near) kept.push(line);
+    if ((changed[next] ?? Infinity) < at - CONTEXT) next++;
+    if ((changed[next] ?? Infinity) <= at + CONTEXT) kept.push(line);
     else if (kept.length > 0 && kept.at(-1)?.kind !== 'skipped') kept.push({ kind: 'skipped', text: '' });
   });
   return kept.at(-1)?.kind === 'skipped' ? kept.slice(0, -1) : kept;
