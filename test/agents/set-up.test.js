@@ -51,7 +51,7 @@ describe('setting up the real agents', () => {
     errand.launcher.host.env.PATH = fakeGcloud().bin + path.delimiter + errand.launcher.host.env.PATH;
     const report = await doctor(errand, { editor: [], signal: never, progress() {} });
     assert.equal(report.match(/Handshake: \d+ ms/g).length, 4);
-    assert.match(report, /^Needs attention: Google Cloud\.$/m);
+    assert.match(report, /^Needs attention.*\n\n- \*\*Google Cloud:.*\n\n/m);
     assert.deepEqual(
       model.requests.filter(({ body }) => body),
       [],

@@ -1,9 +1,6 @@
 // Examines the set-up. It makes no model request, asks nothing and changes nothing.
 import { execa } from 'execa';
-import { failureOf } from '../../model/failure.ts';
 import type { ConsentHost } from '../config/consent.ts';
-import { resolveServer } from '../mcp/definitions.ts';
-import { definitionsOf, userDefinitions, workspaceFiles } from '../mcp/servers.ts';
 import { credentialsFile, inheritedEnv } from '../profiles/environment.ts';
 import { credentialsState, GCLOUD_INSTALL, gcloudVersion } from '../profiles/gcloud.ts';
 import type { LauncherHost } from '../profiles/host.ts';
@@ -11,6 +8,7 @@ import { createLauncher } from '../profiles/launcher.ts';
 import { findProgram } from '../profiles/program.ts';
 import type { Errand } from '../profiles/visit.ts';
 import { examineAgent } from './agent.ts';
+import { examineServers } from './mcp.ts';
 import { renderReport, type Section } from './report.ts';
 
 export interface Examination {
@@ -28,20 +26,21 @@ export async function doctor(errand: Errand, { editor, signal, progress }: Exami
     allow: async () => {},
     ask: async ({ files }) => files.every(({ file }) => awaiting.add(file)),
   };
-  const host = { ...errand.launcher.host, consent, input: async () => '(asked when a chat starts)' };
+  const host = { ...errand.launcher.host, consent };
   const launcher = { ...createLauncher(host), host };
 
   const { startMs } = errand.sessions.host.timeouts();
-  const others = Promise.all([googleCloud(host), git(host), mcpServers(host)]);
+  const inTime = (): AbortSignal => AbortSignal.any([signal, AbortSignal.timeout(startMs)]);
+  const others = Promise.all([googleCloud(host), git(host)]);
   const agents: Section[] = [];
   // One at a time, so that each handshake's time is its own.
   for (const agent of launcher.agents()) {
     if (signal.aborted) break;
     progress(agent.name);
-    agents.push(
-      await examineAgent({ ...errand, launcher }, agent, AbortSignal.any([signal, AbortSignal.timeout(startMs)])),
-    );
+    agents.push(await examineAgent({ ...errand, launcher }, agent, inTime()));
   }
+  progress('MCP servers');
+  const servers = await examineServers(host, inTime());
   const facts: Section['facts'] = [
     ['Parley', errand.sessions.host.version],
     ...editor,
@@ -49,7 +48,7 @@ export async function doctor(errand: Errand, { editor, signal, progress }: Exami
     ['Workspace', host.trusted() ? 'trusted' : 'not trusted'],
     ['Repository config that awaits your consent', [...awaiting].join(', ') || 'none'],
   ];
-  return renderReport([{ title: 'Editor', facts, problems: [] }, ...agents, ...(await others)], host.home);
+  return renderReport([{ title: 'Editor', facts, problems: [] }, ...agents, ...(await others), servers], host.home);
 }
 
 async function googleCloud(host: LauncherHost): Promise<Section> {
@@ -95,36 +94,4 @@ async function git(host: LauncherHost): Promise<Section> {
     facts: [],
     problems: [{ title: 'Git was not found, or does not run.', advice, detail: result?.stderr, remedies: [] }],
   };
-}
-
-/** Checks that each server's definition is whole and its program exists. None is started or contacted. */
-async function mcpServers(host: LauncherHost): Promise<Section> {
-  const section: Section = { title: 'MCP servers', facts: [], problems: [] };
-  const folders = host.trusted() ? host.folders() : [];
-  const listed = userDefinitions(host).map((definition) => ({ definition, folder: folders[0] ?? host.home }));
-  for (const folder of folders) {
-    const { files, problems } = await workspaceFiles(folder);
-    listed.push(...files.flatMap(definitionsOf).map((definition) => ({ definition, folder })));
-    section.problems.push(...problems.map((title) => ({ title, advice: 'Correct that line.', remedies: [] })));
-  }
-  for (const { definition, folder } of listed) {
-    const name = `${definition.name} (${definition.source})`;
-    try {
-      // Arguments and the rest of an address often hold a token.
-      const server = await resolveServer(definition, { host, folder, secrets: [] });
-      section.facts.push([
-        name,
-        'url' in server ? `${server.type}, ${new URL(server.url).host}` : `stdio, ${server.command}`,
-      ]);
-    } catch (error) {
-      const failure = failureOf(error);
-      section.problems.push({
-        title: `${name}: ${failure.title}`,
-        advice: failure.advice ?? 'Correct its entry.',
-        remedies: [],
-      });
-    }
-  }
-  if (listed.length === 0) section.facts.push(['Configured', 'none']);
-  return section;
 }

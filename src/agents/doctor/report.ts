@@ -26,8 +26,14 @@ export function renderReport(sections: Section[], home: string): string {
       .replace(/[\\`*<[|]|(?<![A-Za-z\d])_/g, '\\$&');
 
   const lines = ['# Parley Doctor', ''];
-  const troubled = sections.filter(({ problems }) => problems.length > 0).map(({ title }) => inline(title));
-  lines.push(troubled.length > 0 ? `Needs attention: ${troubled.join('; ')}.` : 'No problems found.');
+  const summary = sections.flatMap(({ title, problems }) =>
+    problems.map((problem) => `- **${inline(title)}:** ${inline(problem.title)}`),
+  );
+  lines.push(
+    ...(summary.length > 0
+      ? ['Needs attention (each fix is in its section):', '', ...summary]
+      : ['No problems found.']),
+  );
   for (const { title, facts, problems } of sections) {
     lines.push('', `## ${inline(title)}`);
     if (facts.length > 0) lines.push('', ...facts.map(([name, value]) => `- ${inline(name)}: ${inline(value)}`));

@@ -1,16 +1,18 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import fs from 'node:fs';
+import http from 'node:http';
 import path from 'node:path';
 import { doctor } from '../../../src/agents/doctor/doctor.ts';
+import { workspaceFiles } from '../../../src/agents/mcp/servers.ts';
 import { CREDENTIALS, fakeGcloud } from '../../support/fake-gcloud.js';
 import { fakeAgent } from '../../support/fake.js';
-import { tempFolder } from '../../support/folders.js';
+import { root, tempFolder } from '../../support/folders.js';
 import { testLauncher } from '../../support/launcher.js';
 import { testSessions } from '../../support/sessions.js';
 import { programs } from './support.js';
 
-async function examine(options, timeouts) {
-  const launcher = testLauncher(options);
+async function examine(options, timeouts, launcher = testLauncher(options)) {
   const sessions = testSessions(launcher, { timeouts });
   const report = await doctor(
     { launcher, sessions },
@@ -40,7 +42,7 @@ describe('Doctor', () => {
         broken: { ...crashing.profile, name: 'Broken', env: { K: '${secret:key}' } },
         wrong: { args: 1 },
       },
-      mcpServers: { web: { url: 'http://127.0.0.1:1/?token=${secret:key}' }, absent: { command: 'no-such-program' } },
+      mcpServers: { absent: { command: 'no-such-program' } },
     });
 
     for (const fact of [
@@ -59,7 +61,7 @@ describe('Doctor', () => {
     assert.match(section('wrong'), /parley\.agents\.wrong\.args[^]*Fix:/);
     assert.match(section('Google Cloud'), /gcloud: 500\.0\.0[^]*expired \(~\/\.config[^]*Log In to Google Cloud/);
     assert.match(section('Git'), /Version: 2\.50\.0/);
-    assert.match(section('MCP'), /web .*http, 127\.0\.0\.1:1\n[^]*absent .*not found/);
+    assert.match(section('MCP'), /absent .*not found/);
     assert.match(section('Editor'), /awaits your consent: .*settings\.json/);
 
     for (const secret of ['made-up-secret', 'inherited-key', home]) assert.ok(!report.includes(secret), secret);
@@ -67,13 +69,59 @@ describe('Doctor', () => {
     assert.equal(launcher.host.consent.allowed(path.join(workspace, '.claude/settings.json')), undefined);
   });
 
+  it('greets the MCP servers that the user wrote or allowed, and starts no other', async () => {
+    const web = http.createServer(({ url }, response) => response.writeHead(url === '/mcp' ? 401 : 404).end(url));
+    await once(web.listen(0, '127.0.0.1'), 'listening');
+    const origin = `http://127.0.0.1:${web.address().port}`;
+    const node = (...args) => ({ command: process.execPath, args });
+    const touch = (name) => node('-e', `fs.writeFileSync('${name}', '')`);
+    const workspace = tempFolder({
+      '.mcp.json': JSON.stringify({ mcpServers: { stranger: touch('stranger') } }),
+      '.vscode/mcp.json': JSON.stringify({
+        servers: { allowed: touch('allowed'), asks: { ...touch('asks'), env: { A: '${input:a}' } } },
+      }),
+    });
+    const launcher = testLauncher({
+      env: { PATH: tempFolder() },
+      folders: [workspace],
+      secrets: { key: 'made-up-secret' },
+      mcpServers: {
+        words: node(path.join(root, 'test/agents/mcp-server.js')),
+        crashes: { ...node('-e', 'console.error("bad", process.env.K)'), env: { K: '${secret:key}' } },
+        locked: { url: `${origin}/mcp` },
+        lost: { url: `${origin}/?token=written-token` },
+      },
+    });
+    const { file, digest } = (await workspaceFiles(workspace)).files.at(-1);
+    await launcher.host.consent.allow({ [file]: digest });
+    const { report, section } = await examine({}, undefined, launcher).finally(() => web.close());
+
+    for (const fact of [
+      /words .*answers, with 1 tool\n/,
+      /crashes .*did not start as an MCP server\.\s+bad •••/,
+      /locked .*asks for a sign-in/,
+      /lost .*HTTP 404/,
+      /stranger .*not tried: you have not allowed/,
+      /asks .*not tried: it needs an input/,
+    ]) {
+      assert.match(section('MCP'), fact);
+    }
+    assert.doesNotMatch(report, /made-up-secret|written-token/);
+    assert.deepEqual(fs.readdirSync(workspace).sort(), ['.mcp.json', '.vscode', 'allowed']);
+  });
+
   it('gives up on a silent agent and goes on', async () => {
     const silent = fakeAgent({ on: { initialize: [{ hang: true }] } });
     const { section } = await examine(
-      { env: { PATH: tempFolder() }, agents: { silent: { ...silent.profile, name: 'Silent' } } },
+      {
+        env: { PATH: tempFolder() },
+        agents: { silent: { ...silent.profile, name: 'Silent' } },
+        mcpServers: { mute: { command: process.execPath, args: ['-e', 'process.stdin.resume()'] } },
+      },
       { startMs: 300 },
     );
     assert.match(section('Silent'), /did not answer/);
+    assert.match(section('MCP'), /mute .*did not answer in time/);
     assert.match(section('Git'), /not found/);
   });
 
