@@ -51,6 +51,16 @@ export class Chat extends EventEmitter<Events> {
     return !this.session.thread.entries.some(({ kind }) => kind === 'user');
   }
 
+  get hasUnsent(): boolean {
+    const { draft, attachments, queue } = this.unsent;
+    return draft !== '' || attachments.length + queue.length > 0;
+  }
+
+  /** Nothing would be lost with it. */
+  get isBlank(): boolean {
+    return this.isEmpty && !this.hasUnsent && this.arriving.size === 0 && !this.session.thread.meta.title;
+  }
+
   get attachments(): Attachment[] {
     return [...this.unsent.attachments, ...(this.selection ? [this.selection] : [])];
   }

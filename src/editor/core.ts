@@ -14,5 +14,5 @@ export function createParley(context: vscode.ExtensionContext): Parley {
   const { version } = context.extension.packageJSON as { version: string };
   const sessions = new Sessions({ launcher, log, version, files: editorFiles, rules: readRules, timeouts });
   context.subscriptions.push(registerDocuments());
-  return { context, log, launcher, sessions, chats: new Chats(context, log, sessions) };
+  return { context, log, launcher, sessions, chats: new Chats({ context, log, launcher, sessions }) };
 }

@@ -39,6 +39,22 @@ export async function pickChoice({ name, description, value, choices }: SessionO
     ?.value;
 }
 
+export async function pickOption(options: SessionOption[], agentName: string): Promise<SessionOption | undefined> {
+  const rows = options.map((option) => {
+    const { name, description, value, choices } = option;
+    const isSwitch = typeof value === 'boolean';
+    return {
+      option,
+      label: inLabel(isSwitch ? `Turn ${value ? 'Off' : 'On'} ${name}` : `${name}…`),
+      description: isSwitch ? undefined : inLabel(choices.find((choice) => choice.value === value)?.name ?? value),
+      detail: description && inLabel(description),
+    };
+  });
+  return (
+    await vscode.window.showQuickPick(rows, { title: `${agentName} Options`, placeHolder: 'Choose what to change' })
+  )?.option;
+}
+
 /** The models, efforts and modes that an agent really offers. It is started to find out unless a chat knows. */
 export async function optionsOf({ sessions }: Parley, agent: string): Promise<SessionOption[]> {
   const open = sessions.all().find((session) => session.agent === agent && session.conversation);

@@ -145,7 +145,7 @@ describe('context for a message', () => {
 
   it('adds a file by key, and sends its unsaved text as it is by then', async () => {
     await select('src/notes.txt', 0, 0, 0, 0);
-    await editor.page.keyboard.press(process.platform === 'darwin' ? 'Control+Meta+k' : 'Control+Alt+k');
+    await editor.page.keyboard.press(process.platform === 'darwin' ? 'Control+Meta+k' : 'Shift+Alt+k');
     await hasChips('notes.txt');
     await hasFocus();
     await editor.evaluate((vscode) =>

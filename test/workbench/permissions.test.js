@@ -76,6 +76,16 @@ describe('permissions and files in the editor', () => {
     assert.deepEqual(newAnswers(), ['cancelled']);
   });
 
+  it('gives the focus back to the chat after an answer and after Escape', async () => {
+    await send([{ all: [run('first'), run('second')] }]);
+    await editor.pick(ALLOW);
+    await editor.quickInput.getByText('second').waitFor();
+    await editor.page.keyboard.press('Escape');
+    await until('the focus', () => chat.box.evaluate((box) => document.hasFocus() && document.activeElement === box));
+    await editor.execute('parley.stop');
+    assert.deepEqual(newAnswers(), ['allow', 'cancelled']);
+  });
+
   it('closes the picker when the turn is stopped', async () => {
     await send([run('sleep')]);
     await picker().waitFor();

@@ -9,14 +9,7 @@ import { workspaceFolders } from '../folders.ts';
 import { editorConsent } from './consent.ts';
 import { storedInput } from './secrets.ts';
 
-const SETTINGS = [
-  'parley.agents',
-  'parley.defaultAgent',
-  'parley.vertex',
-  'parley.mcpServers',
-  'http.proxy',
-  'http.noProxy',
-];
+const SETTINGS = ['parley.agents', 'parley.vertex', 'parley.mcpServers', 'http.proxy', 'http.noProxy'];
 
 export interface EditorLauncher extends Launcher {
   /** The agents, or the way that one starts, may have changed. */

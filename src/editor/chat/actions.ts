@@ -9,6 +9,7 @@ import { showText } from '../documents.ts';
 import type { Parley } from '../parley.ts';
 import { showDiffs } from '../proposed-edit.ts';
 import { runRemedy } from '../remedies.ts';
+import { closeChat } from './close.ts';
 import { openLink, openLocation } from './links.ts';
 import { selectAgent, selectModel, selectOption } from './select.ts';
 
@@ -33,7 +34,7 @@ export function registerActions(parley: Parley): void {
   chats.onAction('showChat', (chat, { chatId }) => chats.reveal(byId(chatId) ?? chat));
   chats.onAction('closeChat', (_, { chatId }) => {
     const chat = byId(chatId);
-    return chat && chats.close(chat);
+    return chat && closeChat(parley, chat);
   });
 
   chats.onAction('copy', (_, { text }) => vscode.env.clipboard.writeText(text));
@@ -58,14 +59,15 @@ export function registerActions(parley: Parley): void {
 
 /** Parley's own slash commands. They win over an agent's, whose `/review` may write files. */
 function runOwnCommand(chat: Chat, text: string): Thenable<unknown> | undefined {
-  const [, name, rest = ''] = /^\/(review|adversarial-review|rescue)(?:\s+(.*))?$/s.exec(text.trim()) ?? [];
+  const [, name, rest] = /^\/(review|adversarial-review|rescue)(?:\s+(.*))?$/s.exec(text.trim()) ?? [];
   if (!name) return undefined;
   chat.setUnsent({ draft: '' });
-  if (name === 'rescue') return executeCommand('parley.rescue', { problem: rest || undefined, chatId: chat.id });
-  return executeCommand(
-    name === 'review' ? 'parley.reviewWorkingTree' : 'parley.adversarialReview',
-    rest ? { focus: rest } : {},
-  );
+  const running =
+    name === 'rescue'
+      ? executeCommand('parley.rescue', { problem: rest, chatId: chat.id })
+      : executeCommand(name === 'review' ? 'parley.reviewWorkingTree' : 'parley.adversarialReview', { focus: rest });
+  // One that was refused or cancelled has kept what the user wrote nowhere.
+  return running.then((result) => !result && rest && chat.compose(text));
 }
 
 /** Puts files and conversation back to before a message, and sends it again as edited. */

@@ -6,8 +6,6 @@ import { messageOf } from '../../model/failure.ts';
 import type { Parley } from '../parley.ts';
 import { inNotification, shorten } from '../plain-text.ts';
 
-const MARKS = { idle: '', starting: '', running: '⋯ ', stopping: '⋯ ', waiting: '⚠ ' };
-
 export function registerAttention({ chats, sessions, context }: Parley): void {
   async function announce(chat: Chat, { stop, failure }: TurnResult): Promise<void> {
     const { session } = chat;
@@ -34,12 +32,6 @@ export function registerAttention({ chats, sessions, context }: Parley): void {
     }
     if (running !== shown.running) void vscode.commands.executeCommand('setContext', 'parley.running', running);
     shown = { badge: sidebar ? badge : 0, running };
-
-    for (const chat of chats.all()) {
-      const tab = chats.viewOf(chat)?.host;
-      const title = (chat.unread ? '● ' : MARKS[chat.session.status]) + shorten(chat.session.title, 30);
-      if (tab && 'reveal' in tab && tab.title !== title) tab.title = title;
-    }
   }
 
   chats.on('created', (chat) => chat.session.on('turnEnded', (result) => void announce(chat, result)));

@@ -13,7 +13,8 @@ export interface ViewOwner {
   stateOf(chat: Chat, view: ChatView): ChatState;
   act(chat: Chat, action: ChatAction, view: ChatView): void;
   setDraft(chatId: string, text: string): void;
-  focused(view: ChatView): void;
+  focused(chat: Chat): void;
+  shown(chat: Chat): void;
 }
 
 /** One webview, in the sidebar or in a tab, and the chat that it shows. */
@@ -25,7 +26,6 @@ export class ChatView {
   private loaded = false;
   private sent?: ChatState;
   private refreshing = false;
-  private wantsFocus = false;
   private pong?: PromiseWithResolvers<void>;
   private readonly subscriptions: vscode.Disposable;
   private readonly onCompose = (text: string): void => this.post({ type: 'compose', text });
@@ -36,12 +36,14 @@ export class ChatView {
   ) {
     const onVisibility = (): void => {
       if (!host.visible) this.unload();
+      else if (this.chat) owner.shown(this.chat);
     };
     this.subscriptions = vscode.Disposable.from(
       host.webview.onDidReceiveMessage((message: ViewMessage) => this.receive(message)),
       'onDidChangeVisibility' in host
         ? host.onDidChangeVisibility(onVisibility)
         : host.onDidChangeViewState(onVisibility),
+      host.onDidDispose(() => this.dispose()),
       mountPage(host.webview, owner.extensionUri),
     );
   }
@@ -53,8 +55,8 @@ export class ChatView {
     if (this.loaded) this.connect();
   }
 
+  /** A page that has yet to load does this by itself. */
   focusComposer(): void {
-    this.wantsFocus = !this.feed;
     if (this.feed) this.onCompose('');
   }
 
@@ -65,8 +67,7 @@ export class ChatView {
     this.pong ??= Promise.withResolvers();
     const { promise } = this.pong;
     this.post({ type: 'ping' });
-    await Promise.race([promise, delay(PONG_MS)]);
-    return isIdle();
+    return (await Promise.race([promise.then(() => true), delay(PONG_MS, false)])) && isIdle();
   }
 
   /** Sends what has changed beside the thread, once for a run of changes. */
@@ -92,7 +93,7 @@ export class ChatView {
     void this.host.webview.postMessage(message);
   }
 
-  dispose(): void {
+  private dispose(): void {
     this.unload();
     this.subscriptions.dispose();
   }
@@ -116,7 +117,7 @@ export class ChatView {
         return this.owner.setDraft(message.chatId, message.text);
       case 'focus':
         this.focused = message.focused;
-        return message.focused ? this.owner.focused(this) : undefined;
+        return message.focused && this.chat ? this.owner.focused(this.chat) : undefined;
       default:
         // The page's own messages, such as those for highlighting, have no handler among the actions.
         if (this.chat) this.owner.act(this.chat, message as ChatAction, this);
@@ -136,7 +137,6 @@ export class ChatView {
       draft: chat.unsent.draft,
       ...this.feed.snapshot(),
     });
-    if (this.wantsFocus) this.focusComposer();
   }
 
   private disconnect(): void {

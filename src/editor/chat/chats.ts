@@ -2,20 +2,19 @@ import { EventEmitter } from 'node:events';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { Session } from '../../agents/session/session.ts';
-import type { Sessions } from '../../agents/sessions.ts';
 import { ChatStore } from '../../chats/chat-store.ts';
 import { Chat } from '../../chats/chat.ts';
 import { OpenChats } from '../../chats/open-chats.ts';
 import type { ChatAction } from '../../model/messages.ts';
 import type { Thread } from '../../model/thread.ts';
 import { reporting } from '../commands.ts';
-import { newChatSetup, storedChatSetup, type Folders } from './chat-setup.ts';
+import { newChatSetup, storedChatSetup, type ChatHome, type Folders } from './chat-setup.ts';
 import { stateOf } from './chat-state.ts';
+import { ChatTabs } from './chat-tabs.ts';
 import { ChatView } from './chat-view.ts';
 import { Layout } from './layout.ts';
 
 export const SIDEBAR = 'parley.chat';
-export const TAB = 'parley.chatTab';
 
 type ActionOf<Type> = ChatAction & { type: Type };
 type Handler<Type> = (chat: Chat, action: ActionOf<Type>, view: ChatView) => unknown;
@@ -34,19 +33,21 @@ export class Chats extends EventEmitter<Events> {
   /** The chat that the user was at last. */
   current?: Chat;
 
-  private readonly tabs = new Map<Chat, ChatView>();
+  private readonly tabs: ChatTabs;
   private readonly handlers = new Map<string, Handler<never>>();
   private readonly layout: Layout;
   private inSidebar?: Chat;
 
-  constructor(
-    private readonly context: vscode.ExtensionContext,
-    private readonly log: vscode.LogOutputChannel,
-    private readonly sessions: Sessions,
-  ) {
+  constructor(private readonly home: ChatHome) {
     super();
+    const { context, sessions } = home;
     this.open = new OpenChats(sessions, new ChatStore(path.join(context.globalStorageUri.fsPath, 'chats')));
-    this.layout = new Layout(context, log, this.open);
+    this.tabs = new ChatTabs({
+      extensionUri: context.extensionUri,
+      mount: (panel) => this.mount(panel),
+      closed: (chat) => this.tabClosed(chat),
+    });
+    this.layout = new Layout(home, this.open);
     this.open.on('created', (chat) => this.adopt(chat)).on('forked', () => this.saveLayout());
   }
 
@@ -55,11 +56,11 @@ export class Chats extends EventEmitter<Events> {
   }
 
   create({ agent, place }: { agent?: string; place?: Folders } = {}): Chat {
-    return this.open.create(newChatSetup(this.context, agent, place));
+    return this.open.create(newChatSetup(this.home, agent, place));
   }
 
   reopen(id: string): Promise<Chat> {
-    return this.open.reopen(id, (thread) => (thread ? storedChatSetup(thread) : newChatSetup(this.context)));
+    return this.open.reopen(id, (thread) => (thread ? storedChatSetup(thread) : newChatSetup(this.home)));
   }
 
   /** The chat that a command is about, which is opened if there is none. */
@@ -72,48 +73,47 @@ export class Chats extends EventEmitter<Events> {
   }
 
   viewOf(chat: Chat): ChatView | undefined {
-    return this.tabs.get(chat) ?? (this.sidebar?.chat === chat ? this.sidebar : undefined);
+    return this.viewOfSession(chat.id);
+  }
+
+  viewOfSession(id: string): ChatView | undefined {
+    return this.views().find((view) => view.chat?.id === id);
   }
 
   isVisible(chat: Chat): boolean {
     return this.viewOf(chat)?.host.visible ?? false;
   }
 
-  viewOfSession(id: string): ChatView | undefined {
-    return [this.sidebar, ...this.tabs.values()].find((view) => view?.chat?.id === id);
+  async reveal(chat: Chat): Promise<void> {
+    await this.restore();
+    const tab = this.tabs.of(chat);
+    if (tab) tab.panel.reveal();
+    else this.putInSidebar(chat);
+    this.setCurrent(chat);
+    if (!tab) await vscode.commands.executeCommand(`${SIDEBAR}.focus`);
+    this.viewOf(chat)?.focusComposer();
   }
 
-  async reveal(chat: Chat): Promise<void> {
-    await this.layout.restore();
-    const tab = this.tabs.get(chat);
-    if (tab && 'reveal' in tab.host) tab.host.reveal();
-    else {
-      this.putInSidebar(chat);
-      await vscode.commands.executeCommand(`${SIDEBAR}.focus`);
-    }
-    if (!chat.readOnly) this.current = chat;
-    this.viewOf(chat)?.focusComposer();
+  /** For a chat that has just been opened, to which blank ones give way. */
+  async revealNew(chat: Chat): Promise<void> {
+    await this.reveal(chat);
+    const blanks = this.sidebarChats().filter((other) => other.isBlank && other !== this.inSidebar);
+    await Promise.all(blanks.map((blank) => this.close(blank)));
   }
 
   /** Puts `chat` where `old` is shown. */
   async replace(old: Chat, chat: Chat): Promise<void> {
-    const tab = this.tabs.get(old);
-    if (tab) {
-      this.tabs.delete(old);
-      this.tabs.set(chat, tab);
-      tab.show(chat);
-      this.cameIntoSight(chat);
-    }
+    this.tabs.of(old)?.view.show(chat);
+    if (this.tabs.of(chat)) this.cameIntoSight(chat);
     await this.reveal(chat);
     if (old.isEmpty) await this.close(old);
   }
 
   async close(chat: Chat): Promise<void> {
     const closing = this.open.close(chat);
-    const { host } = this.tabs.get(chat) ?? {};
-    if (host && 'dispose' in host) host.dispose();
-    if (this.current === chat) this.current = undefined;
+    this.tabs.of(chat)?.panel.dispose();
     if (this.inSidebar === chat) await this.refillSidebar();
+    if (this.current === chat) this.setCurrent(this.inSidebar);
     this.changed();
     this.saveLayout();
     await closing;
@@ -121,50 +121,30 @@ export class Chats extends EventEmitter<Events> {
 
   /** A job's live transcript, in a tab. */
   async showSession(session: Session): Promise<void> {
-    const known = [...this.all(), ...this.tabs.keys()].find((chat) => chat.session === session);
-    if (known) await this.reveal(known);
-    else this.showInTab(new Chat(session, true));
+    const known = this.all().find((chat) => chat.session === session) ?? this.viewOfSession(session.id)?.chat;
+    if (known) return this.reveal(known);
+    this.showInTab(new Chat(session.on('state', this.changed), true));
   }
 
   showThread(thread: Thread): void {
     const { agent, cwd } = thread.meta;
-    const session = new Session({ purpose: 'job', agent, cwd, thread: structuredClone(thread) }, this.sessions);
+    const session = new Session({ purpose: 'job', agent, cwd, thread: structuredClone(thread) }, this.home.sessions);
     session.reducer.cancelUnfinished();
     this.showInTab(new Chat(session, true));
   }
 
   /** `panel` is one that the editor has brought back after a reload. */
-  showInTab(
-    chat: Chat,
-    panel = vscode.window.createWebviewPanel(TAB, chat.session.title, vscode.ViewColumn.Active),
-  ): void {
-    const view = this.mount(panel);
-    const changed = (): void => this.changed();
-    if (chat.readOnly) chat.session.on('state', changed);
-    panel.iconPath = vscode.Uri.joinPath(this.context.extensionUri, 'media', 'icon.png');
-    panel.onDidChangeViewState(() => view.chat && panel.visible && this.cameIntoSight(view.chat));
-    panel.onDidDispose(() => {
-      chat.session.off('state', changed);
-      if (!view.chat) return;
-      this.tabs.delete(view.chat);
-      // Closing a tab must not lose a running turn or a draft: the chat goes back to the sidebar's list.
-      if (view.chat.session.inTurn || view.chat.unsent.draft) this.changed();
-      else void this.close(view.chat);
-    });
-    this.tabs.set(chat, view);
-    view.show(chat);
-    view.focusComposer();
+  showInTab(chat: Chat, panel?: vscode.WebviewPanel): void {
+    this.tabs.open(chat, panel);
     if (this.inSidebar === chat) void this.refillSidebar();
-    if (!chat.readOnly) this.current = chat;
+    this.setCurrent(chat);
     this.cameIntoSight(chat);
   }
 
   async mountSidebar(host: vscode.WebviewView): Promise<void> {
-    const view = (this.sidebar = this.mount(host));
-    host.onDidChangeVisibility(() => view.chat && host.visible && this.cameIntoSight(view.chat));
+    this.sidebar = this.mount(host);
     host.onDidDispose(() => (this.sidebar = undefined));
     this.putInSidebar(await this.sidebarChat());
-    view.focusComposer();
   }
 
   /** The chats from before a reload, opened once. */
@@ -172,9 +152,29 @@ export class Chats extends EventEmitter<Events> {
     return this.layout.restore();
   }
 
-  changed(): void {
-    for (const view of [this.sidebar, ...this.tabs.values()]) view?.refresh();
+  readonly changed = (): void => {
+    for (const view of this.views()) view.refresh();
+    this.tabs.retitle();
     this.emit('changed');
+  };
+
+  private views(): ChatView[] {
+    return [...this.tabs.views(), ...(this.sidebar ? [this.sidebar] : [])];
+  }
+
+  private setCurrent(chat: Chat | undefined): void {
+    if (chat?.readOnly) return;
+    this.current = chat;
+    // A view's menu cannot say that it is the sidebar's, so its commands would reach the chat in the tab.
+    void vscode.commands.executeCommand('setContext', 'parley.inTab', Boolean(chat && this.tabs.of(chat)));
+  }
+
+  private tabClosed(chat: Chat): void {
+    if (chat.readOnly) return void chat.session.off('state', this.changed);
+    // Closing a tab must not lose work or a draft: the chat goes back to the sidebar's list.
+    if (!chat.session.inTurn && !chat.session.reducer.busy && !chat.hasUnsent) return void this.close(chat);
+    if (this.current === chat) this.setCurrent(this.inSidebar ?? chat);
+    this.changed();
   }
 
   private async sidebarChat(): Promise<Chat> {
@@ -185,7 +185,7 @@ export class Chats extends EventEmitter<Events> {
   }
 
   private sidebarChats(): Chat[] {
-    return this.all().filter((chat) => !this.tabs.has(chat));
+    return this.all().filter((chat) => !this.tabs.of(chat));
   }
 
   private async refillSidebar(): Promise<void> {
@@ -194,7 +194,7 @@ export class Chats extends EventEmitter<Events> {
   }
 
   private putInSidebar(chat: Chat): void {
-    if (this.current === this.inSidebar || !this.current) this.current = chat;
+    if (this.current === this.inSidebar || !this.current) this.setCurrent(chat);
     this.inSidebar = chat;
     this.sidebar?.show(chat);
     if (this.sidebar?.host.visible) this.cameIntoSight(chat);
@@ -208,8 +208,8 @@ export class Chats extends EventEmitter<Events> {
   }
 
   private adopt(chat: Chat): void {
-    chat.on('state', () => this.changed());
-    chat.session.on('state', () => this.changed());
+    chat.on('state', this.changed);
+    chat.session.on('state', this.changed);
     chat.session.on('patch', (patch) => patch.op === 'meta' && 'title' in patch.fields && this.changed());
     this.emit('created', chat);
     this.saveLayout();
@@ -220,20 +220,17 @@ export class Chats extends EventEmitter<Events> {
   }
 
   private mount(host: ChatView['host']): ChatView {
-    const view: ChatView = new ChatView(host, {
-      extensionUri: this.context.extensionUri,
-      stateOf: (chat) => stateOf(chat, view === this.sidebar ? this.sidebarChats() : [], this.sessions),
-      act: (chat, action) =>
-        void reporting(this.log, () => this.handlers.get(action.type)?.(chat, action as never, view)),
+    return new ChatView(host, {
+      extensionUri: this.home.context.extensionUri,
+      stateOf: (chat, view) => stateOf(chat, view === this.sidebar ? this.sidebarChats() : [], this.home.sessions),
+      act: (chat, action, view) =>
+        void reporting(this.home.log, () => this.handlers.get(action.type)?.(chat, action as never, view)),
       setDraft: (chatId, draft) =>
         this.all()
           .find(({ id }) => id === chatId)
           ?.setUnsent({ draft }),
-      focused: ({ chat }) => {
-        if (chat && !chat.readOnly) this.current = chat;
-      },
+      focused: (chat) => this.setCurrent(chat),
+      shown: (chat) => this.cameIntoSight(chat),
     });
-    host.onDidDispose(() => view.dispose());
-    return view;
   }
 }

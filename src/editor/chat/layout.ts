@@ -1,8 +1,7 @@
-import type * as vscode from 'vscode';
 import type { Chat } from '../../chats/chat.ts';
 import type { OpenChats } from '../../chats/open-chats.ts';
 import { reporting } from '../commands.ts';
-import { newChatSetup, storedChatSetup } from './chat-setup.ts';
+import { newChatSetup, storedChatSetup, type ChatHome } from './chat-setup.ts';
 
 const KEY = 'layout.1';
 
@@ -17,8 +16,7 @@ export class Layout {
   private restored = false;
 
   constructor(
-    private readonly context: vscode.ExtensionContext,
-    private readonly log: vscode.LogOutputChannel,
+    private readonly home: ChatHome,
     private readonly open: OpenChats,
   ) {}
 
@@ -30,21 +28,20 @@ export class Layout {
   save(inSidebar: Chat | undefined): void {
     if (!this.restored) return;
     const chats = this.open.all().map((chat) => ({ id: this.open.storedId(chat), agent: chat.session.agent }));
-    void this.context.workspaceState.update(KEY, {
+    void this.home.context.workspaceState.update(KEY, {
       chats,
       sidebar: inSidebar && this.open.storedId(inSidebar),
     } satisfies Saved);
   }
 
   private async reopenAll(): Promise<Chat | undefined> {
-    const saved = this.context.workspaceState.get<Saved>(KEY, { chats: [] });
+    const saved = this.home.context.workspaceState.get<Saved>(KEY, { chats: [] });
     for (const { id, agent } of saved.chats) {
-      const chat = await reporting(this.log, () =>
-        this.open.reopen(id, (thread) => (thread ? storedChatSetup(thread) : newChatSetup(this.context, agent))),
+      const chat = await reporting(this.home.log, () =>
+        this.open.reopen(id, (thread) => (thread ? storedChatSetup(thread) : newChatSetup(this.home, agent))),
       );
       // A blank one is better made anew, with today's default agent.
-      const { draft = '', attachments = [] } = chat?.unsent ?? {};
-      if (chat?.isEmpty && !draft && attachments.length === 0) await this.open.close(chat);
+      if (chat?.isEmpty && !chat.hasUnsent) await this.open.close(chat);
     }
     this.restored = true;
     return this.open.findStored(saved.sidebar ?? '');

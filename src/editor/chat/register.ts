@@ -5,7 +5,9 @@ import { saveDirty } from '../editor-files.ts';
 import type { Parley } from '../parley.ts';
 import { registerActions } from './actions.ts';
 import { registerAttention } from './attention.ts';
-import { SIDEBAR, TAB } from './chats.ts';
+import { TAB } from './chat-tabs.ts';
+import { SIDEBAR } from './chats.ts';
+import { closeChat } from './close.ts';
 import { continueWithAnother, selectAgent, selectModel } from './select.ts';
 
 export function registerChat(parley: Parley): void {
@@ -39,7 +41,8 @@ export function registerChat(parley: Parley): void {
       async deserializeWebviewPanel(panel, state: { chatId?: string } | undefined) {
         await chats.restore();
         const chat = chats.open.findStored(state?.chatId ?? '');
-        if (chat) chats.showInTab(chat, panel);
+        // A hidden tab comes back only when it is shown, and the chat may have got another by then.
+        if (chat && [undefined, chats.sidebar].includes(chats.viewOf(chat))) chats.showInTab(chat, panel);
         else panel.dispose();
       },
     }),
@@ -53,17 +56,14 @@ export function registerChat(parley: Parley): void {
   command(parley, 'parley.openChat', async () => chats.reveal(await chats.currentOrNew()));
   command(parley, 'parley.newChat', async () => {
     await chats.restore();
-    const shown = chats.sidebar?.chat;
-    const chat = chats.create();
-    // A blank chat gives way, since the default agent or the active folder may have changed.
-    await (shown?.isEmpty && !shown.unsent.draft ? chats.replace(shown, chat) : chats.reveal(chat));
+    await chats.revealNew(chats.create());
   });
   command(parley, 'parley.openChatInEditor', async () => {
     const chat = await chats.currentOrNew();
     const inTab = chats.viewOf(chat) && chats.viewOf(chat) !== chats.sidebar;
     chats.showInTab(inTab ? chats.create() : chat);
   });
-  command(parley, 'parley.closeChat', () => chats.current && chats.close(chats.current));
+  command(parley, 'parley.closeChat', () => chats.current && closeChat(parley, chats.current));
   command(parley, 'parley.stop', () => {
     const running = chats.all().filter(({ session }) => session.status !== 'idle' || session.reducer.busy);
     return (running.find((chat) => chat === chats.current) ?? running[0])?.session.stop();

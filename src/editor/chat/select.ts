@@ -3,19 +3,21 @@ import * as vscode from 'vscode';
 import type { Chat } from '../../chats/chat.ts';
 import { handover } from '../../model/transcript.ts';
 import type { Parley } from '../parley.ts';
-import { pickAgent, pickChoice } from '../pick-agent.ts';
-import { rememberChoice } from './chat-setup.ts';
+import { pickAgent, pickChoice, pickOption } from '../pick-agent.ts';
+import { rememberChoice, type Folders } from './chat-setup.ts';
+import { keepingFocus } from './keep-focus.ts';
 
 /** The choice holds for new chats too. A chat that has begun stays with its agent, and a new one opens. */
 export async function selectAgent(parley: Parley, from: Chat): Promise<void> {
-  const agent = await pickAgent(parley, 'Select Agent', from.session.agent);
+  const agent = await keepingFocus(parley.chats, () => pickAgent(parley, 'Select Agent', from.session.agent));
   if (agent && agent !== from.session.agent) await switchAgent(parley, from, agent);
 }
 
 export async function switchAgent(parley: Parley, from: Chat, agent: string): Promise<void> {
-  const chat = parley.chats.create({ agent });
+  const chat = parley.chats.create({ agent, place: placeOf(from) });
   const { draft, attachments } = from.unsent;
   chat.setUnsent({ draft, attachments });
+  from.setUnsent({ draft: '', attachments: [] });
   await parley.chats.replace(from, chat);
   await vscode.workspace.getConfiguration('parley').update('defaultAgent', agent, vscode.ConfigurationTarget.Global);
 }
@@ -25,8 +27,8 @@ export async function continueWithAnother(parley: Parley, from: Chat): Promise<v
   const agent = await pickAgent(parley, 'Continue with Another Agent', from.session.agent);
   if (!agent) return;
   await from.session.stop();
-  const { thread, agentName, setup, title } = from.session;
-  const chat = parley.chats.create({ agent, place: { cwd: setup.cwd, folders: setup.folders } });
+  const { thread, agentName, title } = from.session;
+  const chat = parley.chats.create({ agent, place: placeOf(from) });
   chat.session.reducer.setMeta({ title });
   await parley.chats.replace(from, chat);
   void chat.deliver({
@@ -45,13 +47,21 @@ export async function selectModel(parley: Parley, chat: Chat): Promise<void> {
   await selectOption(parley, chat, id);
 }
 
-export async function selectOption({ context }: Parley, chat: Chat, id: string): Promise<void> {
+/** Without `id`, it first asks which option. */
+export async function selectOption(parley: Parley, chat: Chat, id?: string): Promise<void> {
   const { session } = chat;
-  const option = session.thread.meta.options.find((one) => one.id === id);
-  if (!option) return;
-  const value = typeof option.value === 'boolean' ? !option.value : await pickChoice(option);
-  if (value === undefined) return;
-  await session.setOption(id, value);
-  await rememberChoice(context, session.agent, option, value);
+  const { options } = session.thread.meta;
+  const chosen = await keepingFocus(parley.chats, async () => {
+    const option = id ? options.find((one) => one.id === id) : await pickOption(options, session.agentName);
+    const value = option && (typeof option.value === 'boolean' ? !option.value : await pickChoice(option));
+    return option && value !== undefined && { option, value };
+  });
+  if (!chosen) return;
+  await session.setOption(chosen.option.id, chosen.value);
+  await rememberChoice(parley, session.agent, chosen.option, chosen.value);
   if (chat.startFailure) await chat.warm();
+}
+
+function placeOf({ session }: Chat): Folders {
+  return { cwd: session.setup.cwd, folders: session.setup.folders };
 }

@@ -12,7 +12,8 @@ type Row = vscode.QuickPickItem & { key?: string };
 
 const BROWSE: Row = { label: 'Browse…', iconPath: new vscode.ThemeIcon('folder-opened'), alwaysShow: true };
 
-export async function pickAttachment(parley: Parley, mentions: Mentions, chat: Chat): Promise<void> {
+/** False if the user dismissed it. */
+export async function pickAttachment(parley: Parley, mentions: Mentions, chat: Chat): Promise<boolean> {
   const picker = vscode.window.createQuickPick<Row>();
   const post = (message: HostMessage): void => {
     if (message.type !== 'mentions') return;
@@ -44,5 +45,5 @@ export async function pickAttachment(parley: Parley, mentions: Mentions, chat: C
     const uris = await vscode.window.showOpenDialog({ openLabel: 'Add to Chat', canSelectMany: true, defaultUri });
     await attachFiles(parley, chat, uris ?? []);
   }
-  if (chosen) await parley.chats.reveal(chat);
+  return chosen !== undefined;
 }

@@ -1,5 +1,6 @@
 import type { Chat } from '../../chats/chat.ts';
 import type { Attachment } from '../../model/thread.ts';
+import { keepingFocus } from '../chat/keep-focus.ts';
 import { command, reporting } from '../commands.ts';
 import type { Parley } from '../parley.ts';
 import type { Mentions } from './mentions.ts';
@@ -28,7 +29,7 @@ export function registerContext(parley: Parley): void {
   );
   chats.onAction('pickAttachment', async (chat) => {
     const { pickAttachment, mentions } = await load();
-    await pickAttachment(parley, mentions, chat);
+    await keepingFocus(chats, () => pickAttachment(parley, mentions, chat));
   });
   chats.onAction('insertCode', async (_, { text }) => (await load()).insertCode(text));
   chats.onAction('follow', async (chat, { following }) => (await load()).follow(parley, chat, following));

@@ -40,13 +40,10 @@ export async function openPast(parley: Parley, past: Past): Promise<void> {
   const { agent, cwd, sessionId, title } = past;
   // The agent's replay fills a thread that has a session and no entries.
   const thread: Thread = { meta: { ...emptyThread(agent, cwd).meta, sessionId, title }, entries: [] };
-  const blank = chats.sidebar?.chat;
   const chat =
     openChatOf(parley, past) ??
     (past.id ? await chats.reopen(past.id) : chats.open.create({ ...storedChatSetup(thread), thread }));
-  await chats.reveal(chat);
-  const isUnused = blank?.session.thread.meta.sessionId === null && blank.isEmpty && !blank.unsent.draft;
-  if (isUnused && blank.unsent.attachments.length === 0 && !chats.isVisible(blank)) await chats.close(blank);
+  await chats.revealNew(chat);
 }
 
 export async function renamePast(history: History, past: Past): Promise<void> {

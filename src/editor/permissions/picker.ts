@@ -4,6 +4,8 @@ import * as vscode from 'vscode';
 
 export interface Row extends vscode.QuickPickItem {
   run?(): unknown;
+  /** It only closes the picker. */
+  putsOff?: boolean;
 }
 
 export interface PickerSetup {
@@ -21,13 +23,16 @@ export interface PickerSetup {
   signal: AbortSignal;
 }
 
+/** Between one picker and the next, so that a double click or a repeated key cannot answer both. */
+export const PAUSE_MS = 500;
+
 const SEPARATOR: Row = { label: '', kind: vscode.QuickPickItemKind.Separator };
-const LATER: Row = { label: '$(clock) Decide Later', description: 'Esc', run: () => {} };
+const LATER: Row = { label: '$(clock) Decide Later', description: 'Esc', putsOff: true };
 const TYPED: Row = {
   label: '$(edit) Put this text in the message box',
   description: 'The request keeps waiting',
   alwaysShow: true,
-  run: () => {},
+  putsOff: true,
 };
 
 /** Settles with the row that closed the picker, if any did. */
@@ -48,7 +53,7 @@ export function pickRow(setup: PickerSetup): Promise<Row | undefined> {
   picker.onDidAccept(() => {
     // The editor may have filtered the rows by typed text before they were replaced.
     const row = picker.value ? TYPED : picker.selectedItems[0];
-    if (!row?.run) return;
+    if (!row?.run && !row?.putsOff) return;
     chosen = row;
     close();
   });

@@ -1,13 +1,11 @@
 import * as vscode from 'vscode';
 import { titleOf, type Pending } from '../../model/request-queue.ts';
+import { keepingFocus } from '../chat/keep-focus.ts';
 import { reporting } from '../commands.ts';
 import type { Parley } from '../parley.ts';
 import { inNotification, shorten } from '../plain-text.ts';
-import { pickRow } from './picker.ts';
+import { PAUSE_MS, pickRow } from './picker.ts';
 import { rowsFor } from './rows.ts';
-
-/** Between one picker and the next, so that a double click cannot answer both. */
-const PAUSE_MS = 500;
 
 /** Brings waiting requests to the user, one picker at a time. */
 export class Presenter {
@@ -36,10 +34,10 @@ export class Presenter {
 
   private offerNew(): void {
     const { requests } = this.parley.sessions;
-    // A request behind another of its chat has its turn when that one's picker closes.
-    const next = requests
-      .list()
-      .find((pending) => !this.offered.has(pending) && pending.asker !== this.showing?.pending.asker);
+    const all = requests.list();
+    // One at a time for each chat: who has put a request off does not want the next one pushed at them.
+    const told = new Set(all.filter((pending) => this.offered.has(pending)).map(({ asker }) => asker.id));
+    const next = all.find(({ asker }) => !told.has(asker.id) && asker.id !== this.showing?.pending.asker.id);
     if (!next || this.pause || this.offering) return;
     this.offering = true;
     void this.offer(next).finally(() => {
@@ -75,12 +73,13 @@ export class Presenter {
     const keepText = (text: string): void =>
       (chats.all().find(({ id }) => id === asker.id) ?? chats.current)?.compose(text);
 
-    const row = await pickRow({ title, keepText, signal, ...rowsFor(pending, title, signal) });
-    await reporting(log, () => row?.run?.());
+    await keepingFocus(chats, async () => {
+      const row = await pickRow({ title, keepText, signal, ...rowsFor(pending, title, signal) });
+      await reporting(log, () => row?.run?.());
+      return this.showing === showing && (row?.putsOff || !sessions.requests.has(pending));
+    });
     if (this.showing !== showing) return;
     this.showing = undefined;
-    // Who puts one request off does not want the next one pushed at them.
-    if (sessions.requests.has(pending)) for (const other of sessions.requests.list(asker.id)) this.offered.add(other);
     clearTimeout(this.pause);
     this.pause = setTimeout(() => {
       this.pause = undefined;

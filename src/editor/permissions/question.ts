@@ -1,14 +1,16 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { problemWithValue } from '../../model/fields.ts';
 import type { Answer, Field, FieldValue, Question } from '../../model/requests.ts';
 import { inLabel, inNotification } from '../plain-text.ts';
+import { PAUSE_MS } from './picker.ts';
 
 /** Undefined if the user left; no `value` if they skipped the field. */
 type Given = { value?: FieldValue } | undefined;
 
 /** Takes the user through a form, one field at a time, or to a page. Null if they leave it. */
 export async function askQuestion(title: string, question: Question, signal: AbortSignal): Promise<Answer> {
-  if (question.url) return openPage(question.message, question.url);
+  if (question.url) return delay(PAUSE_MS).then(() => openPage(question.message, question.url ?? ''));
   const source = new vscode.CancellationTokenSource();
   signal.addEventListener('abort', () => source.cancel(), { once: true });
   const content: Record<string, FieldValue> = {};
@@ -16,6 +18,7 @@ export async function askQuestion(title: string, question: Question, signal: Abo
     const step = `${title}: ${field.title} (${n + 1}/${question.fields.length})`;
     const ask =
       field.type === 'boolean' || field.type === 'choice' ? pickOne : field.type === 'choices' ? pickMany : type;
+    await delay(PAUSE_MS);
     const given = await ask(field, step, field.description ?? question.message, source.token);
     if (!given) return null;
     if (given.value !== undefined) content[field.id] = given.value;

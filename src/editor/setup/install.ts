@@ -155,6 +155,6 @@ async function offerChat(parley: Parley, { id, name, version }: Release, waiting
     tell(`${message} New chats use it.`);
   } else if (await vscode.window.showInformationMessage(inNotification(message), 'Start a Chat')) {
     if (unchosen) await saveSetting('defaultAgent', agent);
-    await chats.reveal(chats.create({ agent }));
+    await chats.revealNew(chats.create({ agent }));
   }
 }

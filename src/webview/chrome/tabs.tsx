@@ -20,7 +20,7 @@ export function Tabs(): VNode | null {
 
 function Tab({ tab, current }: { tab: ChatTab; current: boolean }): VNode {
   const { id, status, agentName } = tab;
-  const title = tab.title || 'New Chat';
+  const title = tab.title;
   const element = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     if (current) element.current?.scrollIntoView({ block: 'nearest', inline: 'nearest' });

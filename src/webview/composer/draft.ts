@@ -30,7 +30,8 @@ export function writeDraft(text: string, cursor = text.length): void {
   caret.value = cursor;
   renderNow();
   const box = document.querySelector<HTMLTextAreaElement>('.draft');
-  box?.focus();
+  // If the user has gone elsewhere meanwhile, the page must not pull them back.
+  if (document.hasFocus()) box?.focus();
   box?.setSelectionRange(cursor, cursor);
 }
 
@@ -49,10 +50,7 @@ function tellHost(): void {
 // The answer follows any draft that is on its way, so the host can be sure that it has heard of all typing.
 receive('ping', () => post({ type: 'pong' }));
 
-// A page loads slowly. If the user has gone elsewhere since they asked for it, it must not pull them back.
-receive('compose', ({ text }) => {
-  if (text || document.hasFocus()) compose(text);
-});
+receive('compose', ({ text }) => compose(text));
 
 receive('snapshot', (snapshot) => {
   if (snapshot.chatId === chatId) return;

@@ -7,14 +7,25 @@ import { post } from '../host.ts';
 import { meta, state } from '../replica.ts';
 
 const WARN_AT_PERCENT = 80;
+const ALWAYS_SHOWN = ['model', 'mode'];
+const UNSET = /^(?:default|off)\b/i;
 
 export function Pickers(): VNode {
   const { agentName } = state.value;
+  const { options } = meta.value;
+  // Agents offer more than fits. The others show once they are set, since they may cost more.
+  const shown = [
+    ...ALWAYS_SHOWN.flatMap((wanted) => options.filter(({ category }) => category === wanted)),
+    ...options.filter(({ category, value }) => !ALWAYS_SHOWN.includes(category) && value && !UNSET.test(String(value))),
+  ];
   return (
     <div class="pickers">
       <IconButton icon="add" label="Add Context" onClick={() => post({ type: 'pickAttachment' })} />
       <Picker id="agent" name="Agent" value={agentName || 'Select Agent'} pick={() => post({ type: 'pickAgent' })} />
-      {meta.value.options.map(renderOption)}
+      {shown.map(renderOption)}
+      {shown.length < options.length && (
+        <IconButton icon="settings" label="More Options" onClick={() => post({ type: 'pickOption', id: '' })} />
+      )}
     </div>
   );
 }
@@ -24,7 +35,7 @@ function renderOption({ id, name, description, category, value, choices }: Sessi
   if (typeof value === 'boolean') {
     return (
       <button key={id} class="picker" data-picker={id} aria-pressed={value} title={description} onClick={pick}>
-        {value && <Icon name="check" />}
+        <Icon name="check" />
         <span class="title">{name}</span>
       </button>
     );
