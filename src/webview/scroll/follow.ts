@@ -48,6 +48,10 @@ export function followEnd(scroller: HTMLElement, content: HTMLElement): () => vo
   // Scrolling before the frame, not during it, spares the second frame that would deliver the scroll event.
   renders.addEventListener('after', () => following.peek() === 'yes' && keepUp(), options);
 
+  // While the browser edits a draft, the box is for a moment shorter, which pulls the position up for good.
+  addEventListener('beforeinput', observePosition, options);
+  addEventListener('input', () => following.peek() === 'yes' && toEnd(), { ...options, capture: true });
+
   const resizes = new ResizeObserver(keepUp);
   resizes.observe(scroller);
   resizes.observe(content);

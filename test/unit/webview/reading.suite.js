@@ -30,6 +30,16 @@ export function readingSuite() {
     await host.inView('Final 39.');
   });
 
+  it('goes on following while the user types, deletes and replaces a draft', async () => {
+    const host = await openPage([message(paragraphs(60))]);
+    const keys = [['a'], ['Backspace'], ['a', 'Shift+Enter', 'b', 'Shift+Enter', 'c'], ['ControlOrMeta+a', 'd']];
+    for (const [n, pressed] of keys.entries()) {
+      for (const key of pressed) await host.box.press(key);
+      await host.append(paragraphs(40, `More${n}`));
+      await host.inView(`More${n} 39.`);
+    }
+  });
+
   it('moves what is in view by just what was scrolled, while earlier pages are drawn and loaded', async () => {
     const host = await openPage([...longChat(300), message(paragraphs(120)), ...longChat(20)]);
     await host.box.press('PageUp');
