@@ -1,6 +1,7 @@
 // A session that a script drives, from its checked options to its close.
 import type { AgentSummary } from '../../agents/launch.ts';
 import type { Session } from '../../agents/session/session.ts';
+import type { TurnResult } from '../../agents/session/setup.ts';
 import type * as api from '../../api.d.ts';
 import { type Failure, FailureError, messageOf } from '../../model/failure.ts';
 import { emptyThread } from '../../model/thread.ts';
@@ -9,12 +10,14 @@ import { wrongOptions } from './options.ts';
 import { policyOf } from './policy.ts';
 import { agentNamed, checkNames, serversOf } from './resolve.ts';
 import { type ScratchCopy, scratchCopy } from './scratch-copy.ts';
+import { subagentsEnded } from './subagents.ts';
 import { tell, usageOf, watch } from './updates.ts';
 
 export class ScriptSession {
   private version?: string;
   private closing?: Promise<void>;
   private turn?: Promise<api.RunResult>;
+  private cancelled = new AbortController();
   private readonly onAbort = (): void => void this.close();
 
   /** Refuses options that name nothing, and makes the copy. No agent starts. */
@@ -108,12 +111,18 @@ export class ScriptSession {
   async prompt(text: string): Promise<api.RunResult> {
     if (this.closing) throw new FailureError({ cause: 'refused', title: 'The session is closed.', remedies: [] });
     if (this.turn) throw new Error('The agent is still answering an earlier prompt.');
-    return (this.turn = this.takeTurn(text).finally(() => (this.turn = undefined)));
+    this.cancelled = new AbortController();
+    // A listener may cancel as soon as it hears of the turn, so that must be on record first.
+    const turn = Promise.resolve(text).then((prompt) => this.takeTurn(prompt));
+    return (this.turn = turn.finally(() => (this.turn = undefined)));
   }
 
   async cancel(): Promise<void> {
     // A second Stop would kill the agent.
-    if (this.session.inTurn && this.session.status !== 'stopping') await this.session.stop();
+    if (this.turn && !this.cancelled.signal.aborted) {
+      this.cancelled.abort();
+      await this.session.stop();
+    }
     await this.turn?.catch(() => {});
   }
 
@@ -136,7 +145,7 @@ export class ScriptSession {
       void this.cancel();
     };
     const timer = turnMs === undefined ? undefined : setTimeout(giveUp, turnMs);
-    const ending = session.prompt(prompt).finally(() => clearTimeout(timer));
+    const ending = this.wholeTurn(prompt).finally(() => clearTimeout(timer));
     this.announce({ type: 'turnStarted' });
     const turn = await ending;
 
@@ -152,6 +161,20 @@ export class ScriptSession {
     this.announce({ type: 'turnEnded', result });
     if (failure) throw Object.assign(new FailureError(failure), { result });
     return result;
+  }
+
+  /** Closing the session would cut off the subagents that are still at work, so the turn includes them. */
+  private async wholeTurn(prompt: string): Promise<TurnResult> {
+    const { session } = this;
+    const { signal } = this.cancelled;
+    const ending = session.prompt(prompt);
+    if (signal.aborted) void session.stop();
+    const turn = await ending;
+    if (turn.stop !== 'end_turn') return turn;
+    return subagentsEnded(session, signal).then(
+      () => turn,
+      () => ({ ...turn, stop: 'cancelled' }),
+    );
   }
 
   private announce(event: api.LifecycleEvent): void {

@@ -65,6 +65,16 @@ describe('automation', () => {
       assert.deepEqual([again.sessionId, again.text, said.join('')], [sessionId, 'You said: More', 'You said: More']);
     });
 
+    it('waits for a subagent that outlives the turn', async () => {
+      const subagent = (state) => ({
+        update: { sessionUpdate: 'subagent_update', sessionId: 'child', state: { state } },
+      });
+      const later = [{ wait: 'ended' }, { write: 'a.txt', content: 'two\n' }, subagent('idle')];
+      host.sessions.on('opened', (session) => session.on('turnEnded', () => agent.release('ended')));
+      const { stopReason } = await run(host, { prompt: steps(subagent('running'), { after: later }) });
+      assert.deepEqual([stopReason, readText(folder, 'a.txt')], ['end_turn', 'two\n']);
+    });
+
     it('refuses wrong options by name, and starts nothing', async () => {
       const cases = [
         [{ prompt: undefined, promt: 'Hi' }, /prompt: .*"promt"/],
@@ -79,7 +89,7 @@ describe('automation', () => {
         [{ resume: 'id', copy: true }, /resume: /],
       ];
       for (const [options, message] of cases)
-        await assert.rejects(run(host, { prompt: 'Hi', ...options }), { message });
+        await assert.rejects(run(host, Object.assign({ prompt: 'Hi' }, options)), { message });
       await assert.rejects(rescue(host, { problem: 'Hi', chatId: 'x' }), /"chatId"/);
       assert.equal((await run(host, { prompt: 'Hi', signal: AbortSignal.abort() })).stopReason, 'cancelled');
       assert.deepEqual([agent.launches(), host.sessions.all()], [[], []]);
@@ -105,6 +115,8 @@ describe('automation', () => {
     const hanging = session.prompt(steps({ say: 'Cancel me' }, { hang: true }));
     await assert.rejects(session.prompt('Too soon'), /still answering/);
     assert.equal((await hanging).stopReason, 'cancelled');
+    const [early] = await Promise.all([session.prompt(steps({ hang: true })), session.cancel()]);
+    assert.equal(early.stopReason, 'cancelled');
     const failing = steps({ say: 'Half' }, { error: { code: -32603, message: 'Broke' } });
     await assert.rejects(session.prompt(failing), ({ code, result }) => code === 'other' && result.text === 'Half');
 
