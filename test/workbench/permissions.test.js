@@ -181,6 +181,17 @@ describe('permissions and files in the editor', () => {
     assert.deepEqual(bytes('new/deep/b.txt'), Buffer.from('b\n'));
   });
 
+  it('gives back a command that was refused, and asks before it closes a working chat', async () => {
+    await chat.send('/review the error handling');
+    await until('the text', async () => (await chat.box.inputValue()) === '/review the error handling');
+    await send([{ hang: true }]);
+    const closing = editor.execute('parley.closeChat');
+    await editor.dialog('Cancel');
+    await closing;
+    await status('running');
+    await editor.execute('parley.stop');
+  });
+
   it('shows the traffic of both sides, with secrets masked', async () => {
     await send([{ say: 'the key is sk-0123456789abcdefghij' }]);
     await status('idle');

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { inNotification } from '../plain-text.ts';
 
 /** The keys of this workspace's stored inputs, since SecretStorage cannot list them. */
 const INPUTS = 'parley.inputs.v1';
@@ -11,6 +12,10 @@ export async function storedInput(
   const key = `parley.input.${id}`;
   const stored = await secrets.get(key);
   if (stored !== undefined) return stored;
+  // This comes up unasked. An input box would take the message that the user is typing for the value, and keep it.
+  const options = { modal: true, detail: inNotification(description) };
+  if (!(await vscode.window.showInformationMessage('An MCP server needs a value.', options, 'Enter It…')))
+    return undefined;
   // A placeholder, unlike a prompt, never renders a link.
   const value = await vscode.window.showInputBox({
     title: 'MCP Server Input',

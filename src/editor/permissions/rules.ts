@@ -1,10 +1,12 @@
 import path from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { withSlashes } from '../../agents/paths.ts';
 import type { PendingPermission } from '../../model/request-queue.ts';
 import { automatic } from '../../model/requests.ts';
 import { describeRule, problemWithRule, type Rule } from '../../model/rules.ts';
 import { inLabel, inNotification } from '../plain-text.ts';
+import { PAUSE_MS } from './picker.ts';
 
 const SECTION = 'parley.permissions';
 const CAVEAT = 'Rules govern only what an agent asks about, not what its mode or its own config lets it do unasked.';
@@ -48,6 +50,7 @@ export function rulesFor({ request, asker: { agent } }: PendingPermission): Rule
 export async function addRule(pending: PendingPermission): Promise<void> {
   const rows = rulesFor(pending).map((rule) => ({ label: inLabel(describeRule(rule)), rule }));
   const back = { label: 'Add no rule', rule: undefined };
+  await delay(PAUSE_MS);
   const rule = (await vscode.window.showQuickPick([back, ...rows], { title: 'Add a Rule', placeHolder: CAVEAT }))?.rule;
   if (!rule) return;
   await save([...entries(), rule]);

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { compose } from '../composer/draft.ts';
 import { Icon } from '../controls.tsx';
-import { chatId, layout, state, thread } from '../replica.ts';
+import { chatId, layout, meta, state, thread } from '../replica.ts';
 import { FailureView } from '../transcript/failure.tsx';
 
 const TIPS = [
@@ -13,6 +13,7 @@ const TIPS = [
 /** Greets in an empty chat, and says in any chat why its agent could not start. */
 export function Welcome(): VNode | null {
   const { startFailure, agentName, readOnly } = state.value;
+  const { cwd } = meta.value;
   const failure = startFailure && <FailureView failure={startFailure} />;
   const empty = (layout.value, thread.entries.length === 0);
   if (!empty || readOnly || !chatId.value) return failure;
@@ -20,6 +21,10 @@ export function Welcome(): VNode | null {
     <div class="welcome">
       <Icon name="comment-discussion" />
       <h2>{failure || !agentName ? 'Welcome to Parley' : `Work with ${agentName}`}</h2>
+      <p class="head place" title={cwd}>
+        <Icon name="folder" label="Works in" />
+        <span class="title">{cwd.split(/[\\/]/).findLast(Boolean)}</span>
+      </p>
       <p class="muted">Any agent writes, any other agent checks, and you can see and undo what they change.</p>
       {failure ?? (
         <div class="tips">

@@ -45,6 +45,19 @@ describe('a chat', () => {
     assert.deepEqual([agent.prompts(), chat.attachments], [['second\n\n\n+1'], []]);
   });
 
+  it('is blank only while closing it would lose nothing', async () => {
+    const chat = new Chat(setUp().open());
+    const blank = [chat.isBlank];
+    const note = { id: 'note', label: 'Note', icon: 'note', content: { type: 'text', text: 'x' } };
+    const attaching = chat.attaching(async () => chat.attach(note));
+    blank.push(chat.isBlank);
+    await attaching;
+    blank.push(chat.isBlank);
+    chat.detach('note');
+    chat.compose('a draft');
+    assert.deepEqual([...blank, chat.isBlank], [true, false, false, false]);
+  });
+
   it('retries the prompt that failed', async () => {
     const { agent, open } = setUp();
     const chat = new Chat(open());
