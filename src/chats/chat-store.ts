@@ -1,5 +1,6 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { makeFolder } from '../disk/make-folder.ts';
 import { replaceFile } from '../disk/replace-file.ts';
 import type { Thread } from '../model/thread.ts';
 import { readChatFile, wholeChatFile, type StoredChat } from './chat-file.ts';
@@ -99,7 +100,7 @@ export class ChatStore {
   }
 
   private async write(file: string, data: string | Buffer): Promise<void> {
-    await fs.mkdir(this.folder, { recursive: true });
+    await makeFolder(this.folder);
     await replaceFile(file, data);
   }
 }

@@ -4,6 +4,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, realpath, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { makeFolder } from '../disk/make-folder.ts';
 import { digest } from './disk.ts';
 import { Git } from './git.ts';
 import { findRepository } from './repository.ts';
@@ -33,7 +34,7 @@ export async function openStore(storageDir: string, folder: string): Promise<Sto
   if (known && existsSync(known.dir)) return known;
 
   const objectFormat = (await findRepository(real))?.objectFormat ?? 'sha1';
-  await mkdir(storesDir(storageDir), { recursive: true, mode: 0o700 });
+  await makeFolder(storesDir(storageDir));
   const dir = join(await realpath(storesDir(storageDir)), digest(objectFormat + real));
   if (!existsSync(dir)) await create(dir, objectFormat);
   const emptyTree = createHash(objectFormat).update('tree 0\0').digest('hex');

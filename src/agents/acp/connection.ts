@@ -83,6 +83,8 @@ export class Connection extends EventEmitter<Events> {
 
     // The SDK closes once it has handed over the last message, so nothing that the agent said is lost.
     this.lost = this.sdk.closed.then(async () => {
+      // The wire may have paused it, and a pipe that is never read to its end is never closed.
+      this.child.stdout.removeAllListeners('data').resume();
       const failure = this.explainExit(await this.child.end());
       this.note(failure.title);
       this.emit('lost', failure);

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { join, relative } from 'node:path';
 import { merge } from 'node-diff3';
+import { requireRoom } from '../../disk/room.ts';
 import type { PermissionOption } from '../../model/requests.ts';
 import type { Content } from '../../model/thread.ts';
 import type { TextFiles } from '../host.ts';
@@ -43,6 +44,8 @@ export class FileService {
       if (conflict) throw new Error(`${path} changed in the same lines since it was read. Read it again.`);
       merged = result.join('\n');
     }
+    // The file's own encoding and line ends may take more.
+    await requireRoom(file, 2 * Buffer.byteLength(merged));
     await this.files.write(file, merged);
     this.seen.set(file, text);
   }

@@ -1,5 +1,6 @@
 // Carries changes onto the user's files, unsaved text included. All is worked out, and asked, before the first write.
 import { join } from 'node:path';
+import { requireRoom } from '../../disk/room.ts';
 import { inBatches } from '../../snapshots/disk.ts';
 import { type FileState, type FileWrite, readState, sameState, writeFiles } from '../../snapshots/files.ts';
 import type { Labels } from '../../snapshots/lines.ts';
@@ -86,6 +87,7 @@ export async function planSteps<S extends Step>(steps: S[], desk: Desk, labels: 
         );
       }
       for (const { target, onDisk, inEditor } of courses) {
+        if (inEditor?.result) await requireRoom(target.file, inEditor.result.bytes.length);
         const saved = !inEditor?.result || (await desk.replaceUnsaved(target.file, inEditor.result.bytes));
         if (!saved) await writeFiles(target.steps[0].folder, [onDisk]);
       }

@@ -1,6 +1,6 @@
 // What an agent changed in one folder between two checkpoints, and what the user has since made of it.
-import { mkdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import { makeFolder } from '../../disk/make-folder.ts';
 import type { ChangedFile } from '../../model/thread.ts';
 import type { Change } from '../../snapshots/compare.ts';
 import { readRecord, writeRecord } from '../../snapshots/disk.ts';
@@ -48,7 +48,7 @@ export function recordsDir(storage: string): string {
 }
 
 export async function saveChangeSet(storage: string, set: ChangeSet): Promise<void> {
-  await mkdir(recordsDir(storage), { recursive: true });
+  await makeFolder(recordsDir(storage));
   await writeRecord(join(recordsDir(storage), `${set.id}.json`), set);
 }
 

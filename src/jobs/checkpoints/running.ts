@@ -1,6 +1,7 @@
 // A note on disk for each chat whose agent is at work. It lets other windows know, and outlives a crash.
-import { mkdir, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { makeFolder } from '../../disk/make-folder.ts';
 import { digest, inBatches, isRunning, namesIn, readRecord, writeRecord } from '../../snapshots/disk.ts';
 import type { Snapshot } from '../../snapshots/snapshot.ts';
 import type { Span } from './span.ts';
@@ -24,7 +25,7 @@ function noteFile(storage: string, sessionId: string): string {
 export async function noteStart(storage: string, sessionId: string, open: Span[]): Promise<void> {
   const spans = open.map(({ store, before, prompt }) => ({ folder: store.folder, before, prompt }));
   const note: Note = { pid: process.pid, folders: spans.map(({ folder }) => folder), spans };
-  await mkdir(runningDir(storage), { recursive: true });
+  await makeFolder(runningDir(storage));
   await writeRecord(noteFile(storage, sessionId), note);
 }
 

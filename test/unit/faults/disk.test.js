@@ -74,10 +74,10 @@ describe('a disk that fails', () => {
       const { id } = await turnThatWrites(storage, dir, { a: 'new', b: 'small', c: 'created' });
       const after = stateOf(dir);
       const decisions = new Decisions(storage);
-      begin(disk);
+      await begin(disk);
       await assert.rejects(decisions.undo([{ id }], fakeDesk()), new RegExp(`${name}. Nothing was changed`));
       assert.deepEqual(stateOf(dir), after);
-      end(disk);
+      await end(disk);
       await decisions.undo([{ id }], fakeDesk());
       assert.deepEqual(stateOf(dir), before);
       await decisions.redo({ selections: [{ id }] }, fakeDesk());
@@ -98,7 +98,7 @@ describe('a disk that fails', () => {
       const turn = run(session, [{ wait: 'fault' }, { write: 'a', content: LARGE }, { say: LARGE }]);
       await until('the prompt', () => agent.prompts().length > 0);
       await chats.flush();
-      begin(disk);
+      await begin(disk);
       agent.release('fault');
       assert.equal((await turn).stop, 'end_turn');
       await session.prompt('while it lasts');
@@ -110,17 +110,17 @@ describe('a disk that fails', () => {
       assert.match(unlisted.text, words);
       assert.equal((await chats.store.read(chat.id)).thread.entries[0].kind, 'user');
 
-      end(disk);
+      await end(disk);
       await session.prompt('afterwards');
       await chats.flush();
       assert.deepEqual((await chats.store.read(chat.id)).thread, JSON.parse(JSON.stringify(session.thread)));
       const selections = entriesOf(session, 'changes').map(({ changeSetId }) => ({ id: changeSetId }));
       const undo = () => checkpoints.decisions.undo(selections, fakeDesk({ answer: 'overwrite' }));
       await chats.close(chat);
-      begin(disk);
+      await begin(disk);
       await assert.rejects(undo(), words);
       assert.equal(readText(cwd, 'a'), LARGE, 'no file is touched before the way back is stored');
-      end(disk);
+      await end(disk);
       await undo();
       assert.equal(readText(cwd, 'a'), 'mine');
     });

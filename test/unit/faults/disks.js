@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { tempFolder } from '../../support/folders.js';
+import { until } from '../../support/until.js';
 
 const run = (program, ...args) => execFileSync(program, args, { stdio: 'pipe' });
 
@@ -27,7 +28,8 @@ export function useDisks() {
         fs.appendFileSync(filler, Buffer.alloc(bavail * bsize - free));
       },
       empty: () => fs.rmSync(filler),
-      remount: (how) => run('mount', '-o', `remount,${how}`, dir),
+      /** Refused for as long as a file is open for writing. */
+      remount: (how) => until(`the disk to be ${how}`, () => run('mount', '-o', `remount,${how}`, dir)),
     };
   };
 }
