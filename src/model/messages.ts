@@ -65,6 +65,8 @@ export type HostMessage =
       entries: Entry[];
       state: ChatState;
       draft: string;
+      /** The latest prompts of the other open chats, newest first. */
+      otherPrompts: string[];
     }
   /** `seq` is one more than the last; on a gap the view sends `ready` again. */
   | { type: 'patches'; seq: number; patches: Patch[] }
@@ -100,11 +102,12 @@ export type ChatAction =
   | { type: 'stopSubagent'; at: number }
   | { type: 'queued'; id: string; action: 'edit' | 'remove' | 'sendNow' }
   | { type: 'rerun'; at: number; text: string }
-  | { type: 'answer' }
+  /** Opens the request of the tool call at `at`, or else the chat's next. */
+  | { type: 'answer'; at?: number }
   | { type: 'remedy'; remedy: Remedy }
   | { type: 'pickAgent' }
-  /** Opens a quick-pick for the option, or flips it if it is a switch. */
-  | { type: 'pickOption'; id: string }
+  /** Opens a quick-pick for the option, or flips it if it is a switch. Without `id`, it asks which. */
+  | { type: 'pickOption'; id?: string }
   | { type: 'follow'; following: boolean }
   | { type: 'showChat' | 'closeChat'; chatId: string }
   | { type: 'mention'; query: string }

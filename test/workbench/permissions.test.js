@@ -86,6 +86,15 @@ describe('permissions and files in the editor', () => {
     assert.deepEqual(newAnswers(), ['allow', 'cancelled']);
   });
 
+  it('opens the request whose button was pressed', async () => {
+    await send([{ all: [run('one'), run('two')] }]);
+    await picker().waitFor();
+    await editor.page.keyboard.press('Escape');
+    await chat.frame.getByRole('button', { name: 'Allow or Reject…' }).last().click();
+    await editor.quickInput.getByText('two').waitFor();
+    await editor.execute('parley.stop');
+  });
+
   it('closes the picker when the turn is stopped', async () => {
     await send([run('sleep')]);
     await picker().waitFor();

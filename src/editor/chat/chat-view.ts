@@ -11,6 +11,7 @@ const PONG_MS = 2000;
 export interface ViewOwner {
   extensionUri: vscode.Uri;
   stateOf(chat: Chat, view: ChatView): ChatState;
+  promptsBeside(chat: Chat): string[];
   act(chat: Chat, action: ChatAction, view: ChatView): void;
   setDraft(chatId: string, text: string): void;
   focused(chat: Chat): void;
@@ -135,6 +136,7 @@ export class ChatView {
       chatId: chat.id,
       state: this.sent,
       draft: chat.unsent.draft,
+      otherPrompts: this.owner.promptsBeside(chat),
       ...this.feed.snapshot(),
     });
   }

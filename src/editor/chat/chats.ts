@@ -5,6 +5,7 @@ import { Session } from '../../agents/session/session.ts';
 import { ChatStore } from '../../chats/chat-store.ts';
 import { Chat } from '../../chats/chat.ts';
 import { OpenChats } from '../../chats/open-chats.ts';
+import { recentPrompts } from '../../chats/prompts.ts';
 import type { ChatAction } from '../../model/messages.ts';
 import type { Thread } from '../../model/thread.ts';
 import { reporting } from '../commands.ts';
@@ -223,6 +224,7 @@ export class Chats extends EventEmitter<Events> {
     return new ChatView(host, {
       extensionUri: this.home.context.extensionUri,
       stateOf: (chat, view) => stateOf(chat, view === this.sidebar ? this.sidebarChats() : [], this.home.sessions),
+      promptsBeside: (chat) => recentPrompts(this.all().filter((other) => other !== chat)),
       act: (chat, action, view) =>
         void reporting(this.home.log, () => this.handlers.get(action.type)?.(chat, action as never, view)),
       setDraft: (chatId, draft) =>

@@ -1,5 +1,7 @@
 import * as vscode from 'vscode';
 import { titleOf, type Pending } from '../../model/request-queue.ts';
+import type { Diff, Entry, ToolEntry } from '../../model/thread.ts';
+import { diffsOf } from '../../model/tool-state.ts';
 import { keepingFocus } from '../chat/keep-focus.ts';
 import { reporting } from '../commands.ts';
 import type { Parley } from '../parley.ts';
@@ -23,11 +25,15 @@ export class Presenter {
     this.offerNew();
   }
 
-  /** Opens the request that the user last looked at if it still waits, or else the oldest of a session, or of any. */
-  async answer(sessionId?: string): Promise<void> {
+  /** Opens the request for `call`, or the one that the user last looked at, or the oldest of a session, or of any. */
+  async answer(sessionId?: string, call?: Entry): Promise<void> {
     const { requests } = this.parley.sessions;
     const own = requests.list(sessionId);
-    const pending = own.find((one) => one === this.lastShown?.deref()) ?? own[0] ?? requests.list()[0];
+    const pending =
+      own.find((one) => isFor(one, call)) ??
+      own.find((one) => one === this.lastShown?.deref()) ??
+      own[0] ??
+      requests.list()[0];
     if (pending) await this.show(pending);
     else vscode.window.setStatusBarMessage('No agent is waiting for an answer.', 3000);
   }
@@ -86,4 +92,12 @@ export class Presenter {
       this.offerNew();
     }, PAUSE_MS);
   }
+}
+
+function isFor({ type, request }: Pending, call: Entry | undefined): boolean {
+  if (type !== 'permission' || call?.kind !== 'tool') return false;
+  const marks = ({ title, command, input }: Partial<ToolEntry>, diffs: Diff[]): string =>
+    JSON.stringify([title, command || '', input, diffs.map(({ newText }) => newText)]);
+  const { title, command, input, diffs } = request;
+  return marks({ title, command, input }, diffs) === marks(call, diffsOf(call));
 }

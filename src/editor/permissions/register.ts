@@ -24,7 +24,7 @@ export function registerPermissions(parley: Parley): void {
   });
   parley.context.subscriptions.push(status, changes);
 
-  parley.chats.onAction('answer', (chat) => presenter.answer(chat.id));
+  parley.chats.onAction('answer', ({ id, session }, { at = -1 }) => presenter.answer(id, session.thread.entries[at]));
   command(parley, 'parley.answerPendingRequest', () => presenter.answer());
   command(parley, 'parley.permissionRules', manageRules);
 }

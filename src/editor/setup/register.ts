@@ -23,9 +23,12 @@ export function registerSetup(parley: Parley): void {
 
   // Windows share what is installed, so one that comes to the front looks for what another has changed.
   const installed = (): string => JSON.stringify(installedAgents(launcher.host.storage));
-  let known = installed();
+  let known: string | undefined;
+  sessions.once('opened', () => (known = installed()));
   context.subscriptions.push(
     launcher.onDidChange(() => (known = installed())),
-    vscode.window.onDidChangeWindowState(({ focused }) => focused && known !== installed() && launcher.refresh()),
+    vscode.window.onDidChangeWindowState(
+      ({ focused }) => focused && known && known !== installed() && launcher.refresh(),
+    ),
   );
 }

@@ -1,9 +1,13 @@
-import { loadEarlier, thread } from '../replica.ts';
+import { receive } from '../host.ts';
+import { loadEarlier, loadedFrom, thread } from '../replica.ts';
 
-/** The prompt that this chat had before (-1) or after (1) `current`. Past the newest comes the empty draft. */
+let otherPrompts: string[] = [];
+receive('snapshot', (snapshot) => (otherPrompts = snapshot.otherPrompts));
+
+/** The prompt before (-1) or after (1) `current`: this chat's, then the other chats'. Past the newest comes the empty draft. */
 export function stepHistory(current: string, step: -1 | 1): string | undefined {
   const newestFirst = thread.entries.flatMap((entry) => (entry.kind === 'user' ? entry.text : [])).reverse();
-  const prompts = [...new Set(['', ...newestFirst])];
+  const prompts = [...new Set(['', ...newestFirst, ...(loadedFrom.value === 0 ? otherPrompts : [])])];
   const position = prompts.indexOf(current);
   // A draft that is not from the history is never replaced.
   if (position < 0) return undefined;

@@ -24,7 +24,7 @@ export function Pickers(): VNode {
       <Picker id="agent" name="Agent" value={agentName || 'Select Agent'} pick={() => post({ type: 'pickAgent' })} />
       {shown.map(renderOption)}
       {shown.length < options.length && (
-        <IconButton icon="settings" label="More Options" onClick={() => post({ type: 'pickOption', id: '' })} />
+        <IconButton icon="settings" label="More Options" onClick={() => post({ type: 'pickOption' })} />
       )}
     </div>
   );

@@ -68,7 +68,7 @@ export function Tool({ at, entry }: Props): VNode {
       {open && <ToolDetails at={at} entry={entry} />}
       {status === 'waiting' && (
         <div class="nested buttons aside">
-          <button class="button" onClick={() => post({ type: 'answer' })}>
+          <button class="button" onClick={() => post({ type: 'answer', at })}>
             {tool === 'switch_mode' ? 'Answer the Plan…' : 'Allow or Reject…'}
           </button>
         </div>

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { Chat } from '../../../src/chats/chat.ts';
+import { recentPrompts } from '../../../src/chats/prompts.ts';
 import { until } from '../../support/until.js';
 import { said, useSessions } from '../session/harness.js';
 
@@ -56,6 +57,14 @@ describe('a chat', () => {
     chat.detach('note');
     chat.compose('a draft');
     assert.deepEqual([...blank, chat.isBlank], [true, false, false, false]);
+  });
+
+  it('lends its prompts to other chats, newest first and each once', () => {
+    const { open } = setUp();
+    const chats = [new Chat(open()), new Chat(open())];
+    for (const [time, text] of ['a', 'b', 'c', 'a', 'x'.repeat(20_000)].entries())
+      chats[time % 2].session.reducer.add({ kind: 'user', text, attachments: [], time });
+    assert.deepEqual(recentPrompts(chats), ['a', 'c', 'b']);
   });
 
   it('retries the prompt that failed', async () => {

@@ -78,8 +78,9 @@ export function composerSuite() {
     const after = async (key) => (await host.box.press(key), host.box.inputValue());
     assert.deepEqual(
       [await after('ArrowUp'), await after('ArrowUp'), await after('ArrowUp')],
-      ['second', 'first', 'first'],
+      ['second', 'first', 'elsewhere'],
     );
+    assert.deepEqual([await after('ArrowUp'), await after('ArrowDown')], ['elsewhere', 'first']);
     assert.deepEqual([await after('ArrowDown'), await after('ArrowDown')], ['second', '']);
     await host.box.fill('mine');
     assert.equal(await after('ArrowUp'), 'mine');

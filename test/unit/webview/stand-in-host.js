@@ -121,6 +121,7 @@ class StandInHost {
     const from = Math.max(0, thread.entries.length - WINDOW);
     return {
       type: 'snapshot',
+      otherPrompts: ['elsewhere'],
       chatId,
       seq,
       meta: thread.meta,

@@ -68,7 +68,10 @@ export function transcriptSuite() {
       action: 'redo',
       path: 'test/lease.test.ts',
     });
-    await press(host.button('Answer the Plan…'), { type: 'answer' });
+    await press(host.button('Answer the Plan…'), {
+      type: 'answer',
+      at: everyKind.findIndex((entry) => entry.tool === 'switch_mode'),
+    });
     await press(host.button('Send Now'), { type: 'queued', id: 'q', action: 'sendNow' });
     await press(host.button('Remove trace.png'), { type: 'detach', id: 'd' });
     await press(host.button('Model: Fable'), { type: 'pickOption', id: 'model' });
