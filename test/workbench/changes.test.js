@@ -71,7 +71,6 @@ describe('seeing and undoing changes', () => {
     await chat.waitFor('3 files changed');
     assert.match(await card().locator('.changed-file', { hasText: 'cart.js' }).innerText(), /\+1\s*.2/);
     await untilLenses(2);
-    await editor.screenshot('changes-inline');
   });
 
   it('undoes and keeps by hunk in the editor, and all of it survives a reload', async () => {
@@ -103,7 +102,6 @@ describe('seeing and undoing changes', () => {
     await chat.frame.getByText('Fix the total').last().hover();
     await chat.frame.getByRole('button', { name: 'Restore Files to Before This Message' }).click();
     await editor.page.getByText('would replace other edits').waitFor();
-    await editor.screenshot('changes-overlap');
     await editor.dialog('Undo Anyway');
     await untilFile('old.txt', 'old\n');
     assert.match(readText(editor.folder, 'cart.js'), /var sum[^]*item\.price;/);
@@ -115,7 +113,6 @@ describe('seeing and undoing changes', () => {
     await editor.command('Parley: Show Changes');
     const diff = editor.page.locator('.multiDiffEditor');
     for (const text of ['cart.js', 'new.txt', 'old.txt', 'console']) await diff.getByText(text).first().waitFor();
-    await editor.screenshot('changes-diff');
   });
 
   it('undoes one file from the editor, in its own encoding', async () => {

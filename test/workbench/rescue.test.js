@@ -127,6 +127,7 @@ describe('rescue', () => {
     await editor.input('test -f deps/lib.txt');
     await editor.quickInput.getByText('Rescue in Background · Fake').waitFor();
     await editor.input('Spell out the numbers');
+    await editor.statusBar('Spell out the numbers').click();
     await row(/Waiting for you · \d+ s · \$0\.25/).waitFor();
 
     await editor.reload();

@@ -85,14 +85,12 @@ describe('review in the editor', () => {
     await editor.page.getByRole('button', { name: 'Review Working Tree' }).click();
     assert.match(await until('the prompt', () => editor.agent.prompts()[0]), /1 \+wide text/);
     await edit(1, '// Totals.\n');
-    await editor.screenshot('review-running');
     editor.agent.release('typed');
     await expectProblems(UNPLACED, 'cart.js:4', 'cart.js:7');
 
     await editor.answer('3 findings', 'Show Review');
     await thread(LOOP.title).waitFor();
     await row('3 findings, 1 file not reviewed').waitFor();
-    await editor.screenshot('review-findings');
   });
 
   it('applies a suggestion, and Undo brings the finding back', async () => {
@@ -157,11 +155,11 @@ describe('review in the editor', () => {
     await expectProblems(UNPLACED, 'cart.js:10', 'cart.js:5');
     await editor.command('Parley: Show Last Review');
     await row(/found by Ada and Bo · still open/).waitFor();
+    await editor.execute('workbench.action.focusCommentsPanel');
+    await editor.page.locator('.part.panel .monaco-list-row', { hasText: '[Ln 5]' }).waitFor();
+    await editor.execute('workbench.action.closePanel');
     await row(/refuted by/).click();
     await thread('Prices are in cents already').waitFor();
-    await editor.theme('dark');
-    await editor.sidebarWidth(520);
-    await editor.screenshot('review-panel');
   });
 
   it('exports Markdown, and hands a finding to the chat and to an agent', async () => {
@@ -176,7 +174,7 @@ describe('review in the editor', () => {
     await editor.execute('workbench.action.revertAndCloseActiveEditor');
     await editor.execute('parley.fixAllFindings');
     const prompt = await until('the fix', () =>
-      editor.agent.prompts().find((text) => text.includes('A code review raised')),
+      editor.agent.prompts().find((text) => text.includes('Fix 2 review findings')),
     );
     assert.deepEqual([prompt.includes('cart.js:5'), prompt.includes('Rounding')], [true, false]);
   });

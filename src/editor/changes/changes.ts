@@ -10,7 +10,7 @@ import { PartlyWritten } from '../../snapshots/files.ts';
 import type { Version } from '../../snapshots/snapshot.ts';
 import type { Store } from '../../snapshots/store.ts';
 import type { Parley } from '../parley.ts';
-import { inNotification } from '../plain-text.ts';
+import { inNotification, shorten } from '../plain-text.ts';
 import { deskFor, workspaceUri } from './desk.ts';
 import { showDiff } from './diff.ts';
 import { InlineChanges } from './inline.ts';
@@ -110,8 +110,7 @@ function titleOf({ prompt }: ChangeSet, session: Session): string {
 }
 
 function shortened(text: string): string {
-  const line = text.trim().replace(/\s+/g, ' ');
-  return line.length > TITLE_LENGTH ? `${line.slice(0, TITLE_LENGTH - 1)}…` : line;
+  return shorten(text.trim().replace(/\s+/g, ' '), TITLE_LENGTH);
 }
 
 async function openConflicts({ marked }: Done): Promise<void> {

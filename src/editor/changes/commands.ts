@@ -42,7 +42,7 @@ export async function restoreBefore(changes: Changes, session: Session, at: numb
     return true;
   }
   const done = await changes.undo(selections, true);
-  if (done) offerRedo(`Restored ${described(done)}.`, done);
+  if (done) offerRedo(`Undid the changes since that message in ${described(done)}.`, done);
   return done !== null;
 }
 
@@ -75,7 +75,13 @@ export async function redoChanges(changes: Changes, undoId: unknown): Promise<vo
 }
 
 export async function keepAllChanges(changes: Changes): Promise<void> {
-  for (const { id } of changes.recent.open()) await changes.keep([{ id }]).catch(() => changes.recent.forget(id));
+  const open = changes.recent.open();
+  if (open.length === 0) return inform('No change is waiting for Keep or Undo.');
+  for (const { id } of open) {
+    const stored = await loadChangeSet(changes.checkpoints.storage, id).catch(() => null);
+    if (stored) await changes.keep([{ id }]);
+    else changes.recent.forget(id);
+  }
 }
 
 export async function keepChange(changes: Changes, target: unknown): Promise<void> {

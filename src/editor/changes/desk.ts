@@ -12,7 +12,7 @@ const MAX_LISTED = 12;
 
 const REASONS: Record<Question['reason'], string> = {
   overlap: 'the same part has been edited since',
-  edited: 'you changed it too during the turn',
+  edited: 'you edited, moved or deleted it during the turn',
   otherTurn: 'another chat was at work at the same time',
   headMoved: 'there has been a commit or a checkout since the turn began',
   background: 'it changed after the turn, perhaps not by the agent',

@@ -81,6 +81,7 @@ export class InlineChanges implements vscode.CodeLensProvider, vscode.Disposable
   }
 
   private decorateAll(): void {
+    if (!vscode.window.activeTextEditor) void setHasChanges(false);
     void Promise.allSettled(vscode.window.visibleTextEditors.map((editor) => this.decorate(editor)));
   }
 
@@ -102,10 +103,12 @@ export class InlineChanges implements vscode.CodeLensProvider, vscode.Disposable
       this.removed,
       marks.filter(({ hunk }) => hunk.end === hunk.start),
     );
-    if (editor === vscode.window.activeTextEditor) {
-      await vscode.commands.executeCommand('setContext', 'parley.editorHasChanges', hunks.length > 0);
-    }
+    if (editor === vscode.window.activeTextEditor) await setHasChanges(hunks.length > 0);
   }
+}
+
+function setHasChanges(has: boolean): Thenable<unknown> {
+  return vscode.commands.executeCommand('setContext', 'parley.editorHasChanges', has);
 }
 
 export function rangeOf(document: vscode.TextDocument, { start, end }: OpenHunk): vscode.Range {

@@ -13,6 +13,8 @@ export interface JobKind {
   buttons?(job: Job): Record<string, () => unknown> | undefined;
   /** What a job that completed is called, if not "Done". */
   stateName?(job: Job): string | undefined;
+  /** The icon of a job that completed, where a tick would say too much. */
+  icon?: string;
   /** Words for the `viewItem` of an ended job's menus. */
   tags?(job: Job): string[];
   /** Called when a window opens and finds the job interrupted. */

@@ -20,23 +20,34 @@ export function statusOf(job: Job, here: boolean): string {
   return [state, duration(elapsedOf(job)), spent(job)].filter(Boolean).join(' · ');
 }
 
-export function jobRow(job: Job, here: boolean): vscode.TreeItem {
-  const [state, icon, colour] = STATES[job.state];
-  const { Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
+/** What can be done with a job. The menus in package.json go by these words. */
+export function tagsOf(job: Job, here: boolean): string[] {
   const ended = ['ended', ...(jobKinds.get(job.kind)?.tags?.(job) ?? [])];
   const tags = [
     ...(isActive(job) ? [here && 'cancellable'] : ended),
     canResume(job) && 'resumable',
     job.unapplied && 'kept',
   ];
+  return ['job', job.state, ...tags.filter((tag) => typeof tag === 'string')];
+}
+
+export function jobRow(job: Job, here: boolean, latest: boolean): vscode.TreeItem {
+  const [state, icon, colour] = STATES[job.state];
+  const ownIcon = job.state === 'completed' && jobKinds.get(job.kind)?.icon;
+  const { Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
+  const open = latest || here || !!job.unapplied || job.state === 'interrupted';
   return {
+    // The editor remembers by id whether a row is open, and this one is to fold away once it is old news.
+    id: `${job.id} ${open}`,
     label: inLabel(job.title),
-    description: job.unapplied && !isActive(job) ? 'Not applied' : undefined,
+    description: job.unapplied && !isActive(job) ? 'Not applied' : !open && inLabel(job.summary ?? ''),
     tooltip: `${job.title}\nStarted ${new Date(job.started).toLocaleString()} in ${job.cwd}`,
-    iconPath: new vscode.ThemeIcon(icon, colour ? new vscode.ThemeColor(colour) : undefined),
+    iconPath: ownIcon
+      ? new vscode.ThemeIcon(ownIcon)
+      : new vscode.ThemeIcon(icon, colour ? new vscode.ThemeColor(colour) : undefined),
     accessibilityInformation: { label: `${job.title}, ${state}` },
-    contextValue: ['job', job.state, ...tags].filter(Boolean).join(' '),
-    collapsibleState: here || job.unapplied || job.state === 'interrupted' ? Expanded : Collapsed,
+    contextValue: tagsOf(job, here).join(' '),
+    collapsibleState: open ? Expanded : Collapsed,
   };
 }
 

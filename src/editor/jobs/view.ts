@@ -7,7 +7,7 @@ import { isActive, type Job } from '../../jobs/job.ts';
 import { count } from '../../model/format.ts';
 import { workspaceFolders } from '../folders.ts';
 import { inLabel, shorten } from '../plain-text.ts';
-import { jobRow, resultRow, statusRow, transcriptRow } from './rows.ts';
+import { jobRow, resultRow, statusRow, tagsOf, transcriptRow } from './rows.ts';
 
 const VIEW = 'parley.jobs';
 const TICK_MS = 1000;
@@ -23,6 +23,7 @@ export class JobsView implements vscode.TreeDataProvider<Row> {
   private readonly tree = vscode.window.createTreeView(VIEW, { treeDataProvider: this });
   private readonly status = vscode.window.createStatusBarItem(VIEW, vscode.StatusBarAlignment.Left);
   private shown = new Map<string, Job>();
+  private latest?: Job;
   private drawn?: Job[];
   private ticker?: NodeJS.Timeout;
   private redrawing?: NodeJS.Timeout;
@@ -52,7 +53,7 @@ export class JobsView implements vscode.TreeDataProvider<Row> {
     const job = this.shown.get(id);
     if (!job) return {};
     const here = this.jobs.runsHere(id);
-    if (!part) return Object.assign(jobRow(job, here), { id });
+    if (!part) return jobRow(job, here, id === this.latest?.id);
     if (part === 'status') return statusRow(job, here);
     return part === 'result' ? resultRow(job) : transcriptRow(job, Number(part));
   }
@@ -71,13 +72,15 @@ export class JobsView implements vscode.TreeDataProvider<Row> {
     const timeless = jobs.map((job) => ({ ...job, elapsedMs: 0, updated: 0, here: this.jobs.runsHere(job.id) }));
     if (isDeepStrictEqual(timeless, this.drawn)) return;
     this.drawn = timeless;
+    [this.latest] = jobs.toSorted((a, b) => b.updated - a.updated);
     this.changes.fire(undefined);
-    void vscode.commands.executeCommand('setContext', 'parley.hasJobs', jobs.length > 0);
+    const tags = new Set(jobs.flatMap((job) => tagsOf(job, this.jobs.runsHere(job.id))));
+    void vscode.commands.executeCommand('setContext', 'parley.jobTags', [...tags].join(' '));
 
     const active = jobs.filter(isActive);
     const own = active.filter(({ id }) => this.jobs.runsHere(id));
-    this.status.text = `$(loading~spin) ${own.length === 1 ? inLabel(shorten(own[0]!.title, 32)) : count(own.length, 'job')}`;
-    if (own.length > 0) this.status.show();
+    this.status.text = statusText(own, jobs.filter((job) => job.unapplied && !isActive(job)).length);
+    if (this.status.text) this.status.show();
     else this.status.hide();
     clearInterval(this.ticker);
     if (active.length > 0) this.ticker = setInterval(() => this.tick(active), TICK_MS);
@@ -88,6 +91,12 @@ export class JobsView implements vscode.TreeDataProvider<Row> {
     this.changes.fire(active.map(({ id }) => `${id}/status`));
     if (active.some(({ id }) => !this.jobs.runsHere(id))) this.refresh();
   }
+}
+
+function statusText(running: Job[], unapplied: number): string {
+  if (running.length > 1) return `$(loading~spin) ${count(running.length, 'job')}`;
+  if (running[0]) return `$(loading~spin) ${inLabel(shorten(running[0].title, 32))}`;
+  return unapplied > 0 ? `$(diff-multiple) ${count(unapplied, 'rescue')} to apply` : '';
 }
 
 /** The jobs that are about this window's folders, or that run in it. */

@@ -5,6 +5,7 @@ import { command } from '../commands.ts';
 import { currentFolders } from '../folders.ts';
 import { jobKinds } from '../jobs/jobs.ts';
 import type { Parley } from '../parley.ts';
+import { PROBLEM_SOURCE } from '../review/places.ts';
 import { registerTerminalHistory } from '../terminal-history.ts';
 import { stateName, tagsOf } from './tags.ts';
 
@@ -72,7 +73,7 @@ function provideCodeActions(
   { diagnostics }: vscode.CodeActionContext,
 ): vscode.CodeAction[] {
   // A review's findings have a fix of their own.
-  const others = diagnostics.filter(({ source }) => !source?.startsWith('Parley'));
+  const others = diagnostics.filter(({ source }) => source !== PROBLEM_SOURCE);
   const [worst] = others.toSorted((a, b) => a.severity - b.severity);
   if (!worst || worst.severity > vscode.DiagnosticSeverity.Warning || !vscode.workspace.getWorkspaceFolder(uri))
     return [];

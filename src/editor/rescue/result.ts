@@ -58,8 +58,8 @@ export async function applyRescue(parley: Parley, id: unknown): Promise<void> {
   tell(
     parley,
     message.filter(Boolean).join(' '),
-    marked.length > 0 || unapplied,
     files.length > 0 ? { Undo: undo } : {},
+    marked.length > 0 || unapplied,
   );
 }
 
@@ -72,7 +72,7 @@ export async function discardRescue(parley: Parley, id: unknown): Promise<void> 
       return;
   }
   await results.discardRescue(await hostOf(parley), job.id);
-  tell(parley, `Discarded "${job.title}". You can still apply its changes from the Jobs view.`, false, {});
+  tell(parley, 'Discarded. You can still apply it from the Jobs view.');
 }
 
 export async function reviewRescue(parley: Parley, id: unknown): Promise<unknown> {
@@ -90,10 +90,12 @@ export async function undoRescue(parley: Parley, id: unknown): Promise<void> {
     (job.data.changeSets ?? []).map((setId) => ({ id: setId })),
     true,
   );
-  if (done)
-    tell(parley, `Undid the rescue’s changes to ${count(done.files.length, 'file')}.`, false, {
-      Redo: () => changes.redo(done),
-    });
+  if (!done) return;
+  if (done.files.length + done.skipped.length === 0) return tell(parley, 'Nothing of this rescue is left to undo.');
+  if (done.files.length === 0) return;
+  tell(parley, `Undid the rescue’s changes to ${count(done.files.length, 'file')}.`, {
+    Redo: () => changes.redo(done),
+  });
 }
 
 export async function openRescueCopy(parley: Parley, id: unknown): Promise<void> {
@@ -106,12 +108,7 @@ export async function recover(parley: Parley, { id }: Job): Promise<void> {
   await recoverChanges(await hostOf(parley), id);
 }
 
-function tell(
-  { log }: Parley,
-  message: string,
-  warns: boolean | undefined,
-  buttons: Record<string, () => unknown>,
-): void {
+function tell({ log }: Parley, message: string, buttons: Record<string, () => unknown> = {}, warns = false): void {
   const show = warns ? vscode.window.showWarningMessage : vscode.window.showInformationMessage;
   void show(inNotification(message), ...Object.keys(buttons)).then(
     (chosen) => chosen && reporting(log, buttons[chosen]!),

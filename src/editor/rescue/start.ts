@@ -2,6 +2,7 @@
 import * as vscode from 'vscode';
 import type { Job } from '../../jobs/job.ts';
 import { parseRescueOptions, type RescueOptions } from '../../jobs/rescue/options.ts';
+import { isRescue } from '../../jobs/rescue/rescue.ts';
 import { sessionOfJob } from '../../jobs/job-session.ts';
 import { relativeTo } from '../../snapshots/snapshot.ts';
 import { takePermissions } from '../api/arguments.ts';
@@ -91,7 +92,9 @@ async function begin(
   // The box names the rescue that it resumes, which goes on where it ran, whichever command opened the box.
   const options = asks && chosen.options.resume ? { ...chosen.options, background: undefined } : chosen.options;
   const { id, ended } = await rescue(parley, options, { attachments, permissions: origin.permissions });
-  const session = wanted && !options.background && (await sessionOfJob(jobsOf(parley), id));
+  const job = await jobsOf(parley).get(id);
+  const inBackground = job && isRescue(job) && job.data.place === 'copy';
+  const session = !inBackground && (await sessionOfJob(jobsOf(parley), id));
   if (session) await parley.chats.showSession(session);
   return ended;
 }

@@ -35,6 +35,10 @@ function branchRow({ name, remote, subject, age }: Branch): vscode.QuickPickItem
   };
 }
 
+function nothingToCompare(branch: string): Error {
+  return new Error(`There is no other branch to compare ${branch} with. Review a commit instead.`);
+}
+
 export async function pickBranch(folder: string): Promise<ReviewTarget> {
   const repository = await withCommits(folder);
   const [branches, here = 'HEAD', detected] = await Promise.all([
@@ -42,6 +46,7 @@ export async function pickBranch(folder: string): Promise<ReviewTarget> {
     currentBranch(repository),
     detectBase(repository, 'HEAD'),
   ]);
+  if (branches.every(({ current }) => current)) throw nothingToCompare(here);
   const own = { name: 'HEAD', label: inLabel(here), iconPath: icon('git-branch') };
   const atOnce = { ...own, description: inLabel(`against ${detected}`) };
   const rows = [
@@ -60,8 +65,7 @@ export async function pickBranch(folder: string): Promise<ReviewTarget> {
   const bases = branches
     .filter(({ name }) => name !== branch)
     .sort((a, b) => Number(b.name === likeliest) - Number(a.name === likeliest));
-  if (bases.length === 0)
-    throw new Error(`There is no other branch to compare ${branch} with. Review a commit instead.`);
+  if (bases.length === 0) throw nothingToCompare(branch);
   const placeHolder = `The branch that ${branch} will be merged into`;
   const base = await answered(
     vscode.window.showQuickPick(bases.map(branchRow), { title: 'Review Branch', placeHolder }),
@@ -80,7 +84,8 @@ export async function pickCommit(folder: string): Promise<ReviewTarget> {
     }),
   );
   const other = { id: '', label: 'Another commit…', iconPath: icon('search'), alwaysShow: true };
-  const { id } = await answered(vscode.window.showQuickPick([...commits, other], { title, matchOnDescription: true }));
+  const look = { title, placeHolder: 'Search by subject, id or author', matchOnDescription: true };
+  const { id } = await answered(vscode.window.showQuickPick([...commits, other], look));
   const commit =
     id || (await answered(vscode.window.showInputBox({ title, prompt: 'A commit id, tag or branch' }))).trim();
   return { kind: 'commit', commit: commit || 'HEAD' };

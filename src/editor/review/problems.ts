@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { isRefuted, type Severity } from '../../model/review/report.ts';
 import type { Board } from './board.ts';
 import { canApply, type Mark, rangeOf } from './mark.ts';
+import { PROBLEM_SOURCE } from './places.ts';
 
 const { Error: ERROR, Warning: WARNING, Information: INFORMATION } = vscode.DiagnosticSeverity;
 const LEVELS: Record<Severity, vscode.DiagnosticSeverity> = {
@@ -41,10 +42,10 @@ export function showProblems(board: Board): vscode.Disposable {
   );
 }
 
-function diagnosticOf({ finding, place, indent, review }: Mark): vscode.Diagnostic {
+function diagnosticOf({ finding, place, indent }: Mark): vscode.Diagnostic {
   const level = isRefuted(finding) ? INFORMATION : LEVELS[finding.severity];
   const diagnostic = new vscode.Diagnostic(rangeOf(place, indent), finding.title, level);
-  diagnostic.source = review.report.agents.length > 1 ? 'Panel review' : `${finding.agent} review`;
+  diagnostic.source = PROBLEM_SOURCE;
   diagnostic.code = isRefuted(finding) ? 'refuted' : finding.severity;
   return diagnostic;
 }
@@ -58,6 +59,7 @@ function quickFixesOf(mark: Mark): vscode.CodeAction[] {
   });
   return [
     ...(canApply(mark) ? [fix('Apply suggestion', 'parley.applySuggestion')] : []),
+    fix('Fix with agent', 'parley.fixFinding'),
     fix('Show finding', 'parley.showFinding'),
     fix('Dismiss finding', 'parley.dismissFinding'),
   ];

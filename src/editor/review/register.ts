@@ -54,6 +54,7 @@ export function registerReview(parley: Parley): void {
     ).showJobResult(parley, dataOf(job).reportId, job.result ?? job.summary ?? '');
   };
   jobKinds.set('review', {
+    icon: 'comment-discussion',
     showResult,
     resume: async (job) => (await import('./start.ts')).start(parley, dataOf(job).options, job.id),
     buttons: (job) => (job.state === 'completed' ? { 'Show Review': () => showResult(job) } : undefined),

@@ -76,16 +76,18 @@ export class Threads implements vscode.Disposable {
       const range = rangeOf(mark.place);
       if (thread.range?.start.line !== range.start.line || thread.range.end.line !== range.end.line)
         thread.range = range;
-      const facts = factsOf(mark).join(' · ');
-      if (shown.drawn === `${canApply(mark)} ${facts}`) continue;
-      shown.drawn = `${canApply(mark)} ${facts}`;
+      const look = [canApply(mark), ...factsOf(mark)].join();
+      if (shown.drawn === look) continue;
+      shown.drawn = look;
       thread.contextValue = canApply(mark) ? 'finding.applicable' : 'finding';
-      thread.comments = commentsOf(mark, facts);
+      thread.comments = commentsOf(mark);
     }
   }
 
-  private create({ uri, place, finding }: Mark): vscode.CommentThread {
-    const thread = this.controller.createCommentThread(uri, rangeOf(place), []);
+  private create(mark: Mark): vscode.CommentThread {
+    const { uri, place, finding } = mark;
+    // The Comments panel never lists a thread that began empty.
+    const thread = this.controller.createCommentThread(uri, rangeOf(place), commentsOf(mark));
     thread.label = finding.title;
     thread.canReply = false;
     thread.state = vscode.CommentThreadState.Unresolved;
@@ -95,7 +97,7 @@ export class Threads implements vscode.Disposable {
   }
 }
 
-function commentsOf(mark: Mark, facts: string): vscode.Comment[] {
+function commentsOf(mark: Mark): vscode.Comment[] {
   const { finding } = mark;
   const links = Object.entries(ACTIONS)
     .filter(([command]) => command !== 'parley.applySuggestion' || canApply(mark))
@@ -112,7 +114,7 @@ function commentsOf(mark: Mark, facts: string): vscode.Comment[] {
     mode: vscode.CommentMode.Preview,
   });
   return [
-    comment(finding.agent, [finding.severity, facts].filter(Boolean).join(' · '), body),
+    comment(finding.agent, [finding.severity, ...factsOf(mark)].join(' · '), body),
     ...finding.opinions.map(({ agent, stance, text }) =>
       comment(agent, STANCES[stance], new vscode.MarkdownString(inert(text))),
     ),

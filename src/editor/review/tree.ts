@@ -7,6 +7,7 @@ import { count } from '../../model/format.ts';
 import { inert } from '../../model/review/markdown.ts';
 import { headline, placeOf, STANCES } from '../../model/review/outcome.ts';
 import { openFindings, type Report, SKIP_REASONS } from '../../model/review/report.ts';
+import { workspaceFolders } from '../folders.ts';
 import { inLabel } from '../plain-text.ts';
 import type { Board } from './board.ts';
 import { canApply, currentFinding, type Mark } from './mark.ts';
@@ -72,7 +73,7 @@ export class ReviewTree implements vscode.TreeDataProvider<Node>, vscode.Disposa
 }
 
 function reviewItem(report: Report, all: StoredReview[]): vscode.TreeItem {
-  const manyRoots = all.some((other) => other.report.root !== report.root);
+  const manyRoots = workspaceFolders().length > 1 || all.some((other) => other.report.root !== report.root);
   const when = new Date(report.startedAt).toLocaleString(vscode.env.language, {
     dateStyle: 'medium',
     timeStyle: 'short',

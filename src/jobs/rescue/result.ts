@@ -40,6 +40,8 @@ export async function applyRescue(
 /** The result stays in the store for as long as a checkpoint does, so that it can still be seen and applied. */
 export async function discardRescue(host: Host, id: string): Promise<RescueJob> {
   return settle(host, id, async (job, copy) => {
+    // A notification's Discard button can outlast the copy.
+    if (copy.state === 'applied') throw new Error(`"${job.title}" has been applied. Undo Last Turn takes it back.`);
     const last = await resultOf(host, job).catch(() => undefined);
     return { ...copy, result: last?.result ?? copy.base, state: 'discarded', stranded: [] };
   });

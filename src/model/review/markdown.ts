@@ -1,6 +1,6 @@
 // A report as Markdown, to read or to paste into a pull request.
-import { count } from '../format.ts';
 import { marked } from 'marked';
+import { count } from '../format.ts';
 import { fenced } from '../transcript.ts';
 import { attribution, EARLIER, headline, placeOf, STANCES } from './outcome.ts';
 import type { Finding, PassResult, Report } from './report.ts';

@@ -121,7 +121,10 @@ describe('the outcome of a review', () => {
     const pass = fc.record({ approved: fc.boolean(), failure: fc.constantFrom(undefined, undefined, failure) });
     const evidence = fc.record({
       passes: fc.array(pass, { maxLength: 2 }),
-      skipped: fc.subarray([{ file: 'big', reason: 'too-large' }]),
+      skipped: fc.subarray(
+        ['too-large', 'unreadable', 'conflict'].map((reason) => ({ file: reason, reason })),
+        { maxLength: 1 },
+      ),
       findings: fc.subarray([finding()]),
       cancelled: fc.boolean(),
     });
