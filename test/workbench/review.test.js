@@ -194,7 +194,7 @@ describe('review in the editor', () => {
     await editor.page.locator('.view-line', { hasText: /rate\s=\s2/ }).waitFor();
 
     editor.agent.script([{ hang: true }]);
-    const running = editor.execute('parley.reviewCommit', { target: { kind: 'commit', commit: 'feature' } });
+    const running = editor.execute('parley.reviewCommit', { cwd: '.', target: { kind: 'commit', commit: 'feature' } });
     await editor.answer('reading the change', 'Cancel');
     assert.equal((await running).status, 'cancelled');
   });

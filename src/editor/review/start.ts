@@ -1,4 +1,5 @@
 // The commands that start a review. Each asks only for what its argument leaves open.
+import { isAbsolute, resolve } from 'node:path';
 import * as vscode from 'vscode';
 import { NothingToReview } from '../../jobs/review/plan.ts';
 import { parseReviewOptions, type ReviewOptions } from '../../model/review/options.ts';
@@ -6,6 +7,7 @@ import type { Report } from '../../model/review/report.ts';
 import { findRepository } from '../../snapshots/repository.ts';
 import { detectBase } from '../../snapshots/review-refs.ts';
 import { reporting } from '../commands.ts';
+import { currentFolders } from '../folders.ts';
 import type { Parley } from '../parley.ts';
 import { inNotification } from '../plain-text.ts';
 import { askFocus, pickBranch, pickCommit, pickKind, pickPanel, pickReviewer, pickTarget } from './pickers.ts';
@@ -22,7 +24,8 @@ const running = new Set<string>();
 async function optionsFrom(argument: unknown, uncommitted = true): Promise<Options> {
   const clicked = sourceControlPath(argument);
   const options = parseReviewOptions(clicked === undefined ? argument : {});
-  return { ...options, cwd: options.cwd ?? (await chooseFolder(clicked, uncommitted)) };
+  const cwd = options.cwd ?? (await chooseFolder(clicked, uncommitted));
+  return { ...options, cwd: isAbsolute(cwd) ? resolve(cwd) : resolve(currentFolders().cwd, cwd) };
 }
 
 export async function reviewWorkingTree(parley: Parley, argument: unknown): Result {

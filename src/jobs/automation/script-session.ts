@@ -10,7 +10,7 @@ import { wrongOptions } from './options.ts';
 import { policyOf } from './policy.ts';
 import { agentNamed, checkNames, serversOf } from './resolve.ts';
 import { type ScratchCopy, scratchCopy } from './scratch-copy.ts';
-import { subagentsEnded } from './subagents.ts';
+import { subagentsEnded } from '../subagents.ts';
 import { tell, usageOf, watch } from './updates.ts';
 
 export class ScriptSession {

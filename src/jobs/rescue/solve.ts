@@ -1,10 +1,9 @@
 // The conversation of a rescue that may write: the problem, then whatever the check has to say.
-import { once } from 'node:events';
 import type { Session } from '../../agents/session/session.ts';
 import type { Failure } from '../../model/failure.ts';
 import type { Prompt } from '../../model/thread.ts';
-import { isUnfinished } from '../../model/tool-state.ts';
 import { ask, type Reply } from '../ask.ts';
+import { subagentsEnded } from '../subagents.ts';
 import { checkFailedPrompt, firstPrompt, messagePrompts, paragraphs, resumePrompt } from './prompts.ts';
 import goOn from './prompts/go-on.md';
 import { type RescueRun, saveData } from './rescue.ts';
@@ -50,14 +49,6 @@ async function takeTurn(run: RescueRun, session: Session, prompt: Prompt | strin
   }
   if (!reply.failure) await subagentsEnded(session, signal);
   return reply;
-}
-
-/** They can outlive the turn and go on editing. A command left running, such as a server, is not waited for. */
-async function subagentsEnded(session: Session, signal: AbortSignal): Promise<void> {
-  const { entries } = session.thread;
-  for (let at = 0; at < entries.length; at++) {
-    while (entries[at]?.kind === 'subagent' && isUnfinished(entries[at])) await once(session, 'patch', { signal });
-  }
 }
 
 function checkFailure(ending: string, output: string, tries: number): Failure {

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
-import type { Session } from '../../agents/session/session.ts';
-import { isUnfinished } from '../../model/tool-state.ts';
+import type { Session } from '../agents/session/session.ts';
+import { isUnfinished } from '../model/tool-state.ts';
 
 /** They can outlive the turn and go on editing. A command left running, such as a server, is not waited for. */
 export async function subagentsEnded(session: Session, signal: AbortSignal): Promise<void> {
