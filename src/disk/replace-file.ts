@@ -9,9 +9,9 @@ const PRIVATE = { flag: 'wx', mode: 0o600, flush: true };
 const LOCKED_TRIES = process.platform === 'win32' ? 8 : 1;
 
 const REASONS: Record<string, string> = {
-  ENOSPC: 'the disk is full',
-  EDQUOT: 'the disk quota is used up',
-  EROFS: 'the disk is read-only',
+  ENOSPC: 'The disk is full',
+  EDQUOT: 'The disk quota is used up',
+  EROFS: 'The disk is read-only',
 };
 
 const latest = new Map<string, Promise<void>>();
@@ -60,7 +60,7 @@ export async function renameOver(draft: string, file: string, tries = 1): Promis
 /** The error in plain words, if the disk itself is the cause. */
 export function notWritten(what: string, error: unknown): Error {
   const reason = REASONS[codeOf(error)];
-  return reason ? new Error(`${what} could not be written: ${reason}.`, { cause: error }) : (error as Error);
+  return reason ? new Error(`${reason}, so ${what} could not be written.`, { cause: error }) : (error as Error);
 }
 
 function codeOf(error: unknown): string {

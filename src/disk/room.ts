@@ -1,5 +1,6 @@
 import { statfs } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { notWritten } from './replace-file.ts';
 
 /** For a write that the editor makes. It saves in place, and on a full disk cuts the file short without a word. */
 export async function requireRoom(file: string, bytes: number): Promise<void> {
@@ -9,7 +10,7 @@ export async function requireRoom(file: string, bytes: number): Promise<void> {
     if (!disk) continue;
     const free = (process.getuid?.() === 0 ? disk.bfree : disk.bavail) * disk.bsize;
     // Some network disks report no size at all.
-    if (disk.blocks > 0 && free < bytes) throw new Error(`${file} could not be written: the disk is full.`);
+    if (disk.blocks > 0 && free < bytes) throw notWritten(file, { code: 'ENOSPC' });
     return;
   }
 }

@@ -8,7 +8,7 @@ export class GitError extends Error {}
 
 export class DiskFull extends Error {
   constructor() {
-    super('Git could not write: the disk is full.');
+    super('The disk is full, so git could not write.');
   }
 }
 

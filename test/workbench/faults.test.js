@@ -65,7 +65,6 @@ describe('faults in the editor', () => {
     await send([{ say: 'Still here.' }]);
     await chat.waitFor(/No checkpoint[^]*read-only[^]*Still here\./);
     await editor.notification(/Parley cannot store its chats.*read-only/).waitFor();
-    await editor.screenshot('faults-read-only');
     await disk.remount('rw');
     const chats = path.join(editor.storage, 'chats');
     await until('the chat', () => fs.readdirSync(chats).some((name) => readText(chats, name).includes('Still here.')));

@@ -135,7 +135,7 @@ export class Connection extends EventEmitter<Events> {
     return this.masked({
       cause: 'crash',
       title: `${this.launch.name} ${what}.`,
-      advice: 'Your chat is kept. Retry starts the agent again.',
+      advice: 'Your chat is kept. Try Again restarts the agent.',
       detail: detail || undefined,
       remedies: ['retry', 'showLog'],
     });

@@ -161,7 +161,7 @@ export class Session extends EventEmitter<Events> {
     if (!turn) this.gate.reopen();
     const kill = (): void =>
       void conversation?.connection.end(
-        conversation.connection.crash('ignored Stop in a chat, so Parley restarted it', ''),
+        conversation.connection.crash('ignored Stop in another chat, so Parley restarted it', ''),
       );
     if (turn?.killTimer && turn.sent) kill();
     else if (turn?.sent) turn.killTimer = setTimeout(kill, this.timeouts.stopMs);

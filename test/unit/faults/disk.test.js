@@ -21,7 +21,7 @@ import { turnThatWrites } from './turns.js';
 
 const LARGE = randomBytes(100_000).toString('hex');
 const FAULTS = {
-  full: { begin: (disk) => disk.fill(), end: (disk) => disk.empty(), words: /the disk is full/ },
+  full: { begin: (disk) => disk.fill(), end: (disk) => disk.empty(), words: /The disk is full/ },
   'read-only': { begin: (disk) => disk.remount('ro'), end: (disk) => disk.remount('rw'), words: /read-only/i },
 };
 
@@ -34,8 +34,8 @@ describe('a disk that fails', () => {
     const file = path.join(disk.dir, 'record');
     await replaceFile(file, 'old');
     disk.fill(8192);
-    await assert.rejects(replaceFile(file, LARGE), /record could not be written: the disk is full/);
-    assert.throws(() => replaceFileSync(file, LARGE), /the disk is full/);
+    await assert.rejects(replaceFile(file, LARGE), /The disk is full, so .*record could not be written/);
+    assert.throws(() => replaceFileSync(file, LARGE), /The disk is full/);
     assert.equal(readText(file), 'old');
     assert.deepEqual(fs.readdirSync(disk.dir).sort(), ['filler', 'record']);
   });
@@ -44,7 +44,7 @@ describe('a disk that fails', () => {
     const disk = mount(this);
     const files = Array.from({ length: 300 }, (_, n) => [n, randomBytes(10_000)]);
     const store = await openStore(disk.dir, tempFolder(Object.fromEntries(files)));
-    await assert.rejects(capture(store), /the disk is full/);
+    await assert.rejects(capture(store), /The disk is full/);
     assert.ok(fs.statfsSync(disk.dir).bavail > 400);
   });
 
@@ -75,7 +75,7 @@ describe('a disk that fails', () => {
       const after = stateOf(dir);
       const decisions = new Decisions(storage);
       await begin(disk);
-      await assert.rejects(decisions.undo([{ id }], fakeDesk()), new RegExp(`${name}. Nothing was changed`));
+      await assert.rejects(decisions.undo([{ id }], fakeDesk()), new RegExp(`is ${name}, .* Nothing was changed`));
       assert.deepEqual(stateOf(dir), after);
       await end(disk);
       await decisions.undo([{ id }], fakeDesk());
