@@ -7,15 +7,31 @@ const root = import.meta.dirname;
 const host = { platform: 'node', target: 'node22', mainFields: ['module', 'main'] };
 const page = { platform: 'browser', target: 'chrome134', format: 'iife' };
 
-const BUNDLES = [
-  {
-    ...host,
-    entryPoints: { extension: 'src/extension.ts' },
-    format: 'cjs',
-    outExtension: { '.js': '.cjs' },
-    external: ['vscode'],
-    define: { 'import.meta.dirname': '__dirname' },
+/** Names each of the editor's exports. Else every `import * as vscode` makes its own copy of all of them on loading. */
+const vscodeByName = {
+  name: 'vscode-by-name',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^vscode$/, namespace: 'file' }, () => ({ path: 'vscode', namespace: 'editor' }));
+    onLoad({ filter: /^vscode$/, namespace: 'editor' }, () => {
+      const types = fs.readFileSync(path.join(root, 'node_modules/@types/vscode/index.d.ts'), 'utf8');
+      const names = new Set(types.match(/(?<=^\t(?:export )?(?:namespace|class|enum|const) )\w+/gm));
+      return { contents: `export const { ${[...names].join()} } = require('vscode');` };
+    });
   },
+};
+
+const EXTENSION = {
+  ...host,
+  entryPoints: { extension: 'src/extension.ts' },
+  format: 'cjs',
+  outExtension: { '.js': '.cjs' },
+  external: ['vscode'],
+  plugins: [vscodeByName],
+  define: { 'import.meta.dirname': '__dirname' },
+};
+
+const BUNDLES = [
+  EXTENSION,
   { ...host, entryPoints: { reaper: 'src/agents/reaper.mjs' }, format: 'esm', outExtension: { '.js': '.mjs' } },
   { ...page, entryPoints: { webview: 'src/webview/main.tsx' }, jsx: 'automatic', jsxImportSource: 'preact' },
   { ...page, entryPoints: { 'highlight-worker': 'src/webview/highlight/worker.ts' } },
@@ -33,8 +49,17 @@ const common = {
 /** Writes the minified bundles, all or those of one `platform`, and the licences of their packages into `outdir`. */
 export async function build(outdir, platform) {
   const bundles = BUNDLES.filter((bundle) => !platform || bundle.platform === platform);
+  fs.mkdirSync(outdir, { recursive: true });
   const results = await Promise.all(
-    bundles.map((bundle) => esbuild.build({ ...common, ...bundle, outdir, minify: true, metafile: true })),
+    bundles.map((bundle) =>
+      (bundle === EXTENSION ? buildInChunks : esbuild.build)({
+        ...common,
+        ...bundle,
+        outdir,
+        minify: true,
+        metafile: true,
+      }),
+    ),
   );
   const inputs = results.flatMap(({ metafile }) =>
     Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs)),
@@ -42,6 +67,34 @@ export async function build(outdir, platform) {
   const packages = new Set(inputs.flatMap((file) => file.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
   const notices = [...packages].map((folder) => notice(path.join(root, folder))).sort();
   fs.writeFileSync(path.join(outdir, 'THIRD-PARTY-NOTICES.txt'), notices.join(`\n\n${'-'.repeat(80)}\n\n`));
+}
+
+/** Heads each chunk: a shared chunk is loaded when one of its exports is first used, as with Metro's inline requires. */
+const requireOnFirstUse = (load) => (id) => {
+  if (!id.startsWith('./chunk-')) return load(id);
+  const get = (_, name, self) =>
+    Object.defineProperty(self, name, Object.getOwnPropertyDescriptor(load(id), name))[name];
+  return Object.create(new Proxy({}, { get }));
+};
+
+/**
+ * Splits at each `import()`, so that activation does not parse what it does not run. esbuild splits only ES modules,
+ * and the editor sends each of those through a loader thread, so the chunks are then turned into CommonJS.
+ */
+async function buildInChunks(options) {
+  const result = await esbuild.build({ ...options, format: 'esm', splitting: true, write: false });
+  for (const stale of fs.globSync('*.cjs', { cwd: options.outdir })) fs.rmSync(path.join(options.outdir, stale));
+  const banner = `'use strict';require=(${String(requireOnFirstUse)})(require);`;
+  const asCommonJs = {
+    format: 'cjs',
+    target: options.target,
+    minify: true,
+    supported: { 'dynamic-import': false },
+    banner,
+  };
+  for (const file of result.outputFiles)
+    fs.writeFileSync(file.path, (await esbuild.transform(file.text, asCommonJs)).code);
+  return result;
 }
 
 function notice(folder) {
