@@ -1,84 +1,89 @@
-// Opening History and searching it, over 1,000 chats and over 5.
+// Opening History, searching it, and reopening a chat from it.
 import path from 'node:path';
 import { ChatStore } from '../../src/chats/chat-store.ts';
 import { ChatSearch } from '../../src/chats/search.ts';
 import { storeChat } from '../support/history.js';
-import { openEditor, stopEditor } from '../support/workbench.js';
-import { median } from './large-repository.js';
+import { medians, timeOf, watchFor } from './clocks.js';
+import { inWindow, SEED } from './flood.js';
+import { atSizes } from './table.js';
+import { writer } from './workloads.js';
 
-const ROUNDS = 11;
+const ROUNDS = 5;
 const MESSAGES = 40;
-const WORDS_IN_A_MESSAGE = 80;
+const ROW = '.quick-input-list .monaco-list-row';
+const HISTORY_KEY = process.platform === 'darwin' ? 'Control+Meta+y' : 'Shift+Alt+y';
 
-function textsOf(chat) {
-  let seed = chat + 1;
-  const word = () => ((seed = (seed * 48_271) % 2_147_483_647) % 5000).toString(36).padEnd(3 + (seed % 4), 'e');
-  const texts = Array.from({ length: MESSAGES }, () => Array.from({ length: WORDS_IN_A_MESSAGE }, word).join(' '));
-  // The words that are searched for are in the oldest chat alone, so no search can stop early.
-  return chat === 0 ? [...texts, ...Array.from({ length: ROUNDS + 1 }, (_, n) => `needle${n}x`)] : texts;
-}
+const write = writer(SEED);
+const messages = (length) => Array.from({ length }, write.block);
 
-/** Runs in the workbench: the time from the next `event` to a row that holds `text`. */
-function watchFor([event, text]) {
-  const shown = () =>
-    [...document.querySelectorAll('.quick-input-list .monaco-list-row')].some(
-      (row) => row.offsetParent && row.textContent.includes(text),
-    );
-  window.took = new Promise((resolve) => {
-    let start;
-    addEventListener(event, () => (start = performance.now()), { capture: true });
-    const observer = new MutationObserver(() => {
-      if (!start || !shown()) return;
-      resolve(performance.now() - start);
-      observer.disconnect();
-    });
-    observer.observe(document.body, { subtree: true, childList: true, attributes: true });
-  });
-}
-
-async function measure(chats) {
-  const editor = await openEditor();
-  try {
-    const { page } = editor;
+/** Opens a window that has `chats`, by title, and a blank chat in sight. */
+const withStored = (chats, use) =>
+  inWindow({}, async (editor) => {
+    const { page, folder: cwd } = editor;
     const store = new ChatStore(path.join(editor.storage, 'chats'));
-    for (let n = 0; n < chats; n++) {
-      await storeChat(store, `chat-${n}`, {
-        title: `Chat number ${n}`,
-        cwd: editor.folder,
-        updated: Date.now(),
-        texts: textsOf(n),
-      });
+    for (const [n, [title, texts]] of Object.entries(chats).entries()) {
+      await storeChat(store, `chat-${n}`, { title, cwd, agent: 'flood', updated: Date.now(), texts });
     }
     // As for someone who has opened History before: the texts are cached on disk, but this window has not read them.
     await new ChatSearch(store).update(await store.list());
-    await editor.execute('parley.openChat');
-    await (await editor.chat()).frame.locator('main[data-status="idle"]').waitFor();
-    await editor.execute('workbench.action.focusActiveEditorGroup');
-    const time = async (event, text, act) => {
-      await page.waitForTimeout(300);
-      await page.evaluate(watchFor, [event, text]);
+    const { frame } = await editor.newChat();
+    const [pressed, typed] = [await timeOf(page, 'keydown'), await timeOf(page, 'input')];
+
+    async function time(act, began, ...wanted) {
+      await page.waitForTimeout(200);
+      const shown = await watchFor(...wanted);
       await act();
-      return page.evaluate(() => window.took);
-    };
-    const rounds = [];
-    for (let round = 0; round <= ROUNDS; round++) {
-      const key = process.platform === 'darwin' ? 'Control+Meta+h' : 'Control+Alt+h';
-      const open = await time('keydown', `Chat number ${chats - 1}`, () => page.keyboard.press(key));
-      const search = await time('input', `needle${round}x`, () => page.keyboard.insertText(`needle${round}x`));
-      await page.keyboard.press('Escape');
-      rounds.push({ open, search });
+      return (await shown()) - (await began());
     }
-    const [first, ...later] = rounds;
-    const [openMs, searchMs] = ['open', 'search'].map((step) => median(later.map((times) => times[step])));
-    return { openMs, searchMs, firstOpenMs: first.open, firstSearchMs: first.search };
-  } finally {
-    await editor.close();
-  }
+    return use({
+      ...editor,
+      async open(title) {
+        await editor.execute('workbench.action.focusActiveEditorGroup');
+        return time(() => page.keyboard.press(HISTORY_KEY), pressed, page, ROW, title);
+      },
+      search: (text) => time(() => page.keyboard.insertText(text), typed, page, ROW, text),
+      accept: (text) => time(() => page.keyboard.press('Enter'), pressed, frame, '.entry', text),
+    });
+  });
+
+function browse(count) {
+  const chats = Object.fromEntries(Array.from({ length: count }, (_, n) => [`Chat number ${n}`, messages(MESSAGES)]));
+  // The words that are searched for are in the oldest chat alone, so no search can stop early.
+  chats['Chat number 0'].push(...Array.from({ length: ROUNDS + 1 }, (_, n) => `needle${n}x`));
+  return withStored(chats, async ({ page, open, search }) => {
+    async function round(n) {
+      const times = { open: await open(`Chat number ${count - 1}`), search: await search(`needle${n}x`) };
+      await page.keyboard.press('Escape');
+      return times;
+    }
+    const first = await round(ROUNDS);
+    return { firstOpen: first.open, firstSearch: first.search, ...(await medians(ROUNDS, round)) };
+  });
 }
 
-export async function measureHistory() {
-  const [tiny, large] = [await measure(5), await measure(1000)];
-  return { tiny, large, ratio: Object.fromEntries(Object.keys(tiny).map((key) => [key, large[key] / tiny[key]])) };
+function reopen(sizes) {
+  const chats = Object.fromEntries(sizes.map((size) => [`Of ${size} entries`, [...messages(size - 1), `last${size}`]]));
+  return withStored(chats, ({ open, search, accept, execute }) =>
+    atSizes(sizes, (size) =>
+      medians(3, async () => {
+        await open('Of');
+        await search(`Of ${size} entries`);
+        const ms = await accept(`last${size}`);
+        await execute('parley.closeChat');
+        return { ms };
+      }),
+    ),
+  );
 }
 
-if (process.argv[1] === import.meta.filename) console.table(await measureHistory().finally(stopEditor));
+export async function measure() {
+  const history = await atSizes([5, 1000], browse);
+  const reopened = await reopen([10, 500, 5000]);
+  return [
+    history('Opening History (chats)', 'open', { growth: 2 }),
+    history('… first in a window', 'firstOpen', { growth: 2 }),
+    history('Searching their text', 'search', { growth: 2 }),
+    history('… first in a window', 'firstSearch', { growth: 2 }),
+    reopened('Reopening a chat (entries)', 'ms', { growth: 2 }),
+  ];
+}

@@ -1,25 +1,17 @@
-// A repository of 50,000 files, and `git status` on it as the yardstick.
+// A large repository, and `git status` on it as the yardstick.
 import { execFile } from 'node:child_process';
 import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { commitFiles, git, gitEnv, gitRepository, writeFiles } from '../support/folders.js';
+import { timed } from './clocks.js';
 
-const FILES = 50_000;
 const CHANGED = 20;
 
 const pathOf = (n) => `packages/p${n % 50}/src/m${Math.floor(n / 50) % 50}/file-${n}.ts`;
 const textOf = (n, round = 0) => `export const value${n} = ${round};\n`.repeat(30);
 
-export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-
-export async function timed(task) {
-  const start = performance.now();
-  await task();
-  return performance.now() - start;
-}
-
-export async function largeRepository() {
-  const files = Object.fromEntries(Array.from({ length: FILES }, (_, n) => [pathOf(n), textOf(n)]));
+export async function largeRepository(length) {
+  const files = Object.fromEntries(Array.from({ length }, (_, n) => [pathOf(n), textOf(n)]));
   const dir = gitRepository({ '.gitignore': 'node_modules\n' });
   // Left to itself, git would pack the objects in the background, during the timings.
   git(dir, 'config', 'gc.auto', '0');
@@ -31,10 +23,9 @@ export async function largeRepository() {
   git(dir, 'status');
   return {
     dir,
-    files: FILES,
     changed: CHANGED,
     change: (round) => {
-      for (let n = 0; n < CHANGED; n++) writeFiles(dir, { [pathOf(n * 2473)]: textOf(n, round) });
+      for (let n = 0; n < CHANGED; n++) writeFiles(dir, { [pathOf((n * 2473) % length)]: textOf(n, round) });
     },
     timeStatus: () => timed(() => promisify(execFile)('git', ['status', '--porcelain'], { cwd: dir, env: gitEnv })),
   };

@@ -1,7 +1,8 @@
 // From a key in the composer to the list that `@` shows, among 100,000 files and among 20.
 import { gitRepository, writeFiles } from '../support/folders.js';
-import { openEditor, stopEditor } from '../support/workbench.js';
-import { median, timed } from './large-repository.js';
+import { median, timed } from './clocks.js';
+import { inWindow } from './flood.js';
+import { atSizes } from './table.js';
 
 const WORDS =
   'user order cart price session token render parse store index query table editor client server event'.split(' ');
@@ -28,36 +29,31 @@ async function type(box, queries) {
       await promise;
       times.push(performance.now() - start);
       removeEventListener('message', hear);
-      await new Promise((next) => setTimeout(next, 60));
+      await new Promise((next) => setTimeout(next, 30));
     }
   }
   return times;
 }
 
-async function measure(files) {
+function among(files) {
   const folder = gitRepository({ 'README.md': '' });
   writeFiles(folder, Object.fromEntries(Array.from({ length: files }, (_, n) => [pathOf(n), ''])));
-  const editor = await openEditor({ folder, settings: { 'git.enabled': false } });
-  try {
-    let chat;
-    const firstMs = await timed(async () => {
-      await editor.execute('parley.openChat');
-      chat = await editor.chat();
-      await chat.box.evaluate(type, ['u']);
-    });
-    await chat.frame.locator('.completions [role=option]').first().waitFor();
+  return inWindow({ folder }, async (editor) => {
+    const { box, frame } = await editor.newChat();
+    const first = await timed(() => box.evaluate(type, ['u']));
+    await frame.locator('.completions [role=option]').first().waitFor();
     const rounds = [];
-    for (let round = 0; round < 5; round++) rounds.push(await chat.box.evaluate(type, QUERIES));
+    for (let round = 0; round < 3; round++) rounds.push(await box.evaluate(type, QUERIES));
     const byKey = rounds[0].map((_, key) => median(rounds.map((times) => times[key])));
-    return { firstMs, medianMs: median(byKey), slowestMs: Math.max(...byKey) };
-  } finally {
-    await editor.close();
-  }
+    return { first, usual: median(byKey), slowest: Math.max(...byKey) };
+  });
 }
 
-export async function measureMentions() {
-  const [tiny, large] = [await measure(20), await measure(100_000)];
-  return { tiny, large, ratio: Object.fromEntries(Object.keys(tiny).map((key) => [key, large[key] / tiny[key]])) };
+export async function measure() {
+  const row = await atSizes([20, 100_000], among);
+  return [
+    row('A key after `@` to its list (files)', 'usual', { growth: 3 }),
+    row('… the slowest key', 'slowest', { growth: 3 }),
+    row('… the first, as the chat opens', 'first'),
+  ];
 }
-
-if (process.argv[1] === import.meta.filename) console.table(await measureMentions().finally(stopEditor));

@@ -1,0 +1,3 @@
+import { bootstrap } from '../tools/bootstrap.js';
+
+bootstrap('test/bench/main.js');

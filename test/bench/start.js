@@ -1,0 +1,41 @@
+// The package, activation, and opening the view.
+import fs from 'node:fs';
+import { descendantsOf } from '../../src/agents/processes/process-tree.ts';
+import { until } from '../support/until.js';
+import { medians } from './clocks.js';
+import { inWindow } from './flood.js';
+
+/** Runs in the extension host, and reads the editor's own marks around loading and activating. */
+function activationMs() {
+  const marks = globalThis.MonacoPerformanceMarks.getMarks();
+  const at = (name) => marks.find((mark) => mark.name === `code/extHost/${name}/parley.parley`)?.startTime;
+  const span = (name) => at(`did${name}`) - at(`will${name}`);
+  return span('LoadExtensionCode') + span('ActivateExtension');
+}
+
+async function openView(editor) {
+  const start = Date.now();
+  await editor.execute('parley.openChat');
+  const { frame } = await editor.chat();
+  await frame.locator('.welcome').waitFor();
+  return Date.now() - start;
+}
+
+export async function measure() {
+  const figures = await medians(3, () =>
+    inWindow({}, async (editor) => {
+      const activation = await until('activation', () => editor.evaluate(activationMs));
+      const children = (await descendantsOf(editor.pid)).length;
+      const first = await openView(editor);
+      await editor.execute('workbench.action.closeSidebar');
+      return { activation, children, first, again: await openView(editor) };
+    }),
+  );
+  return [
+    { name: 'The `.vsix`', unit: 'KB', values: [fs.statSync(process.env.PARLEY_VSIX).size / 1000], most: 1500 },
+    { name: 'Loading and activating', unit: 'ms', values: [figures.activation], most: 50 },
+    { name: 'Child processes after that', unit: '', values: [figures.children], most: 0 },
+    { name: 'Opening the view, first time', unit: 'ms', values: [figures.first] },
+    { name: 'Opening the view again', unit: 'ms', values: [figures.again] },
+  ];
+}
