@@ -28,12 +28,12 @@ function folderOf(path: string): string {
   return path.slice(0, Math.max(0, path.length - baseName(path).length - 1));
 }
 
-export function Changes({ at, entry: { files } }: { at: number; entry: ChangesEntry }): VNode {
+export function Changes({ at, entry: { files, folder } }: { at: number; entry: ChangesEntry }): VNode {
   const total = (side: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[side], 0);
   return (
     <div class="card changes">
       <div class="card-title aside">
-        {count(files.length, 'file')} changed
+        {count(files.length, 'file')} changed{folder && ` in ${folder}`}
         <LineCounts added={total('added')} removed={total('removed')} />
       </div>
       <div class="files scroller">
