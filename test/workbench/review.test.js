@@ -34,6 +34,13 @@ describe('review in the editor', () => {
   const editor = useEditor({ files: { 'cart.js': '', 'other.js': '' }, git: true });
   const row = (text) => editor.page.locator('.part.sidebar .monaco-list-row', { hasText: text }).first();
   const thread = (text) => editor.page.locator('.review-widget:visible', { hasText: text });
+  /** Rows move when the view redraws, so a click can land on a neighbour. */
+  const show = (label, text) =>
+    until(`the thread of ${label}`, async () => {
+      await row(label).click();
+      await thread(text).waitFor({ timeout: 5000 });
+      return true;
+    });
   const problems = () =>
     editor.evaluate((vscode) =>
       vscode.languages
@@ -103,7 +110,7 @@ describe('review in the editor', () => {
   });
 
   it("keeps an agent's link as text, and offers no suggestion for code that has moved on", async () => {
-    await row(COUPON.title).click();
+    await show(COUPON.title, COUPON.title);
     const apply = thread(COUPON.title).getByRole('link', { name: 'Apply Suggestion' });
     const stale = JSON.parse(decodeURIComponent((await apply.getAttribute('data-href')).split('?')[1]));
     assert.equal(await thread(COUPON.title).getByRole('link', { name: 'Run' }).count(), 0);
@@ -158,8 +165,7 @@ describe('review in the editor', () => {
     await editor.execute('workbench.action.focusCommentsPanel');
     await editor.page.locator('.part.panel .monaco-list-row', { hasText: '[Ln 5]' }).waitFor();
     await editor.execute('workbench.action.closePanel');
-    await row(/refuted by/).click();
-    await thread('Prices are in cents already').waitFor();
+    await show(/refuted by/, 'Prices are in cents already');
   });
 
   it('exports Markdown, and hands a finding to the chat and to an agent', async () => {
@@ -189,8 +195,7 @@ describe('review in the editor', () => {
     await editor.command('Parley: Review Branch');
     await editor.pick('feature');
     await editor.pick(/^main/);
-    await row('not checked out').click();
-    await thread('The rate is wrong').waitFor();
+    await show('not checked out', 'The rate is wrong');
     await editor.page.locator('.view-line', { hasText: /rate\s=\s2/ }).waitFor();
 
     editor.agent.script([{ hang: true }]);
