@@ -6,7 +6,6 @@ import { until, untilGone } from '../support/until.js';
 import { useEditor } from '../support/workbench.js';
 
 const run = (line) => ({ permission: { title: line, kind: 'execute', rawInput: { command: line } } });
-const ALLOW = /^\s*Allow\s*$/;
 const BOM = '\uFEFF';
 
 describe('permissions and files in the editor', () => {
@@ -50,7 +49,7 @@ describe('permissions and files in the editor', () => {
     await chat.frame.locator('.queued', { hasText: 'also this' }).waitFor();
     assert.deepEqual([await picker().isVisible(), newAnswers()], [false, []]);
     await editor.answer('is waiting in', 'Answer…');
-    await editor.pick(ALLOW);
+    await editor.pick('Allow');
     await chat.waitFor('You said: also this');
     assert.deepEqual(newAnswers(), ['allow']);
   });
@@ -78,7 +77,7 @@ describe('permissions and files in the editor', () => {
 
   it('gives the focus back to the chat after an answer and after Escape', async () => {
     await send([{ all: [run('first'), run('second')] }]);
-    await editor.pick(ALLOW);
+    await editor.pick('Allow');
     await editor.quickInput.getByText('second').waitFor();
     await editor.page.keyboard.press('Escape');
     await until('the focus', () => chat.box.evaluate((box) => document.hasFocus() && document.activeElement === box));
@@ -138,7 +137,7 @@ describe('permissions and files in the editor', () => {
     await editor.notification('is waiting in').waitFor();
     await editor.page.locator('.activitybar [aria-label*="Waiting requests"]').first().waitFor();
     await editor.statusBar('Fake is waiting').click();
-    await editor.pick(ALLOW);
+    await editor.pick('Allow');
     await editor.answer('has finished', 'Show Chat');
     await (await editor.chat()).waitFor('said while hidden');
   });
@@ -146,7 +145,7 @@ describe('permissions and files in the editor', () => {
   it('saves unsaved text before a turn, serves it during one, and makes edits that can be undone', async () => {
     const show = () =>
       editor.evaluate(
-        async (vscode, file) => void (await vscode.window.showTextDocument(vscode.Uri.file(file))),
+        (vscode, file) => vscode.window.showTextDocument(vscode.Uri.file(file)).then(() => null),
         path.join(editor.folder, 'a.txt'),
       );
     const type = (text) =>
@@ -231,6 +230,17 @@ describe('permissions and files in the editor', () => {
     chat = await editor.chat();
     await chat.waitFor('my last words');
     assert.equal(await chat.box.inputValue(), 'a draft');
+  });
+
+  it('starts a new chat by key, which recalls the prompts of the other', async () => {
+    await chat.box.click();
+    await chat.box.fill('@');
+    // The answer has come the same way as word that the chat has the focus.
+    await chat.frame.locator('#completions').waitFor();
+    await chat.box.press('ControlOrMeta+n');
+    await chat.frame.locator('.welcome').waitFor();
+    await chat.box.press('ArrowUp');
+    assert.equal(await chat.box.inputValue(), 'go');
   });
 });
 

@@ -6,9 +6,9 @@ import { useEditor } from '../support/workbench.js';
 
 // Each agent's own words for its options.
 const AGENTS = [
-  { id: 'claude-vertex', name: 'Vertex', allow: /^\s*Yes\s*$/, reject: /^\s*No\s*$/ },
+  { id: 'claude-vertex', name: 'Vertex', allow: 'Yes', reject: 'No' },
   { id: 'codex', name: 'Codex', allow: 'Yes, proceed', reject: 'No, and tell Codex' },
-  { id: 'gemini', name: 'Gemini', allow: /^\s*Allow\s*$/, reject: 'Reject' },
+  { id: 'gemini', name: 'Gemini', allow: 'Allow', reject: 'Reject' },
 ];
 
 describe('a chat with each real agent', () => {

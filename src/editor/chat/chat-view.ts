@@ -14,7 +14,7 @@ export interface ViewOwner {
   promptsBeside(chat: Chat): string[];
   act(chat: Chat, action: ChatAction, view: ChatView): void;
   setDraft(chatId: string, text: string): void;
-  focused(chat: Chat): void;
+  focusChanged(view: ChatView): void;
   shown(chat: Chat): void;
 }
 
@@ -118,7 +118,7 @@ export class ChatView {
         return this.owner.setDraft(message.chatId, message.text);
       case 'focus':
         this.focused = message.focused;
-        return message.focused && this.chat ? this.owner.focused(this.chat) : undefined;
+        return this.owner.focusChanged(this);
       default:
         // The page's own messages, such as those for highlighting, have no handler among the actions.
         if (this.chat) this.owner.act(this.chat, message as ChatAction, this);
@@ -150,5 +150,6 @@ export class ChatView {
   private unload(): void {
     this.disconnect();
     this.loaded = this.focused = false;
+    this.owner.focusChanged(this);
   }
 }

@@ -170,6 +170,16 @@ export class Chats extends EventEmitter<Events> {
     void vscode.commands.executeCommand('setContext', 'parley.inTab', Boolean(chat && this.tabs.of(chat)));
   }
 
+  private focusChanged({ chat, focused }: ChatView): void {
+    if (focused && chat) this.setCurrent(chat);
+    // The editor's own `focusedView` is not set while the focus is inside a webview.
+    void vscode.commands.executeCommand(
+      'setContext',
+      'parley.chatFocused',
+      this.views().some((view) => view.focused),
+    );
+  }
+
   private tabClosed(chat: Chat): void {
     if (chat.readOnly) return void chat.session.off('state', this.changed);
     // Closing a tab must not lose work or a draft: the chat goes back to the sidebar's list.
@@ -231,7 +241,7 @@ export class Chats extends EventEmitter<Events> {
         this.all()
           .find(({ id }) => id === chatId)
           ?.setUnsent({ draft }),
-      focused: (chat) => this.setCurrent(chat),
+      focusChanged: (view) => this.focusChanged(view),
       shown: (chat) => this.cameIntoSight(chat),
     });
   }

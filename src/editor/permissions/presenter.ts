@@ -25,15 +25,12 @@ export class Presenter {
     this.offerNew();
   }
 
-  /** Opens the request for `call`, or the one that the user last looked at, or the oldest of a session, or of any. */
+  /** Opens a session's request for `call`, or its oldest. With no session, the one that the user last looked at. */
   async answer(sessionId?: string, call?: Entry): Promise<void> {
     const { requests } = this.parley.sessions;
     const own = requests.list(sessionId);
-    const pending =
-      own.find((one) => isFor(one, call)) ??
-      own.find((one) => one === this.lastShown?.deref()) ??
-      own[0] ??
-      requests.list()[0];
+    const wanted = own.find((one) => (sessionId ? isFor(one, call) : one === this.lastShown?.deref()));
+    const pending = wanted ?? own[0] ?? requests.list()[0];
     if (pending) await this.show(pending);
     else vscode.window.setStatusBarMessage('No agent is waiting for an answer.', 3000);
   }
