@@ -1,6 +1,6 @@
 // Time and CPU. `Date.now()` is the one clock that the benchmark, the agent, the extension host and the page share.
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
-import { descendantsOf } from '../../src/agents/processes/process-tree.ts';
 
 const TICK_MS = 10;
 
@@ -19,6 +19,13 @@ export async function medians(rounds, measure) {
   return Object.fromEntries(Object.keys(results[0]).map((key) => [key, median(results.map((each) => each[key]))]));
 }
 
+export function processesUnder(...parents) {
+  const { stdout, error } = spawnSync('pgrep', ['-P', parents.join()], { encoding: 'utf8' });
+  if (error) throw error;
+  const children = stdout.split('\n').filter(Boolean);
+  return children.length > 0 ? [...children, ...processesUnder(...children)] : [];
+}
+
 function cpuOf(pid) {
   try {
     if (fs.readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes('flood-agent')) return 0;
@@ -32,7 +39,7 @@ function cpuOf(pid) {
 /** The share of one core, in percent, that editor and browser use during `task`. It reads /proc, so it needs Linux. */
 export async function cpuShare(task) {
   if (process.platform !== 'linux') return NaN;
-  const pids = await descendantsOf(process.pid);
+  const pids = processesUnder(process.pid);
   const before = pids.map(cpuOf);
   const ms = await timed(task);
   return (100 * pids.reduce((sum, pid, n) => sum + Math.max(0, cpuOf(pid) - before[n]), 0)) / ms;

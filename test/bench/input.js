@@ -48,7 +48,7 @@ async function whileStreaming(chat) {
 }
 
 async function scrollUp({ page }, { frame }) {
-  await frame.locator('.scroller').hover();
+  await frame.getByRole('region', { name: 'Conversation' }).hover();
   for (let turn = 0; turn < 40; turn++) await page.mouse.wheel(0, -600);
 }
 

@@ -1,6 +1,6 @@
 // What chats cost when nothing happens in them, and after they have closed.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { cpuShare } from './clocks.js';
+import { cpuShare, medians } from './clocks.js';
 import { inWindow } from './flood.js';
 import { atSizes } from './table.js';
 
@@ -23,9 +23,10 @@ async function openAndClose(editor, chats) {
   return { open, closed: (await editor.evaluate(megabytesInUse)) - before };
 }
 
-async function atRest(name) {
-  await sleep(1500);
-  return { name, unit: '%', values: [await cpuShare(() => sleep(4000))] };
+/** The median of three spells, since the work of the last turn, and the editor's own, die away only slowly. */
+async function atRest() {
+  await sleep(1000);
+  return (await medians(3, async () => ({ cpu: await cpuShare(() => sleep(1500)) }))).cpu;
 }
 
 export const measure = () =>
@@ -36,21 +37,23 @@ export const measure = () =>
     const chat = await editor.newChat();
     await chat.run({ shape: 'tools', size: 500 });
     await editor.execute('workbench.action.focusActiveEditorGroup');
-    const idle = await atRest('CPU with an idle chat in sight');
+    const idle = await atRest();
     const finished = await chat.start({ shape: 'running', steps: [{ hang: true }] });
     await finished();
     await editor.execute('workbench.action.focusActiveEditorGroup');
-    const waiting = await atRest('CPU while a tool runs in silence');
+    const waiting = await atRest();
     await editor.execute('parley.stop');
     await editor.execute('workbench.action.closeSidebar');
-    const hidden = await atRest('CPU with the chat hidden');
+    const hidden = await atRest();
     await editor.execute('parley.closeChat');
+    const alone = await atRest();
+    const share = (name, value, most) => ({ name, unit: '%', values: [value], most });
     return [
       memory('Host memory of chats with 2,000 tool calls', 'open', { unit: 'MB' }),
       memory('… once they are closed', 'closed', { unit: 'MB', most: 2 }),
-      await atRest('CPU of the editor with no chat'),
-      idle,
-      hidden,
-      waiting,
+      share('CPU of the editor with no chat', alone),
+      share('… with an idle chat in sight', idle, alone + 2),
+      share('… with a hidden chat', hidden, alone + 2),
+      share('… while a tool runs in silence', waiting, alone + 5),
     ];
   });

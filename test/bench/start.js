@@ -1,8 +1,7 @@
 // The package, activation, and opening the view.
 import fs from 'node:fs';
-import { descendantsOf } from '../../src/agents/processes/process-tree.ts';
 import { until } from '../support/until.js';
-import { medians } from './clocks.js';
+import { medians, processesUnder } from './clocks.js';
 import { inWindow } from './flood.js';
 
 /** Runs in the extension host, and reads the editor's own marks around loading and activating. */
@@ -25,7 +24,7 @@ export async function measure() {
   const figures = await medians(3, () =>
     inWindow({}, async (editor) => {
       const activation = await until('activation', () => editor.evaluate(activationMs));
-      const children = (await descendantsOf(editor.pid)).length;
+      const children = processesUnder(editor.pid).length;
       const first = await openView(editor);
       await editor.execute('workbench.action.closeSidebar');
       return { activation, children, first, again: await openView(editor) };

@@ -6,6 +6,7 @@ import { atSizes } from './table.js';
 const SHAPES = [
   ['prose', 50, 'Markdown (KB)'],
   ['fence', 1000, 'One code block (lines)'],
+  ['nested', 1000, 'One code block in a list item (lines)'],
   ['tools', 500, 'Tool calls with output'],
   ['table', 1000, 'One table (rows)'],
   ['list', 5000, 'One list (items)'],

@@ -11,7 +11,7 @@ function cellsOf({ name, unit, sizes = [], values, most, growth }) {
     name,
     sizes.map(number).join(' / '),
     `${values.map(number).join(' / ')} ${unit}`.trim(),
-    values.length > 1 && Number.isFinite(grew) ? number(grew) : '',
+    values.length > 1 && values.every((value) => value > 0) ? number(grew) : '',
     `${targets.filter(Boolean).join(', ')}${missed ? ' **missed**' : ''}`,
   ];
 }

@@ -45,6 +45,7 @@ const prose = (kilobytes, write) => streamed(filled(kilobytes * 1000, write.bloc
 export const WORKLOADS = {
   prose,
   fence: (lines, write) => streamed(write.fence(lines), write),
+  nested: (lines, write) => streamed(`1. Run this:\n\n${write.fence(lines).replace(/^/gm, '   ')}`, write),
   table: (rows, write) => streamed(write.table(rows), write),
   list: (items, write) => streamed(write.list(items), write),
   line: (megabytes, write) =>
