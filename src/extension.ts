@@ -1,3 +1,5 @@
+import type { ParleyApi } from './api.d.ts';
+import { createApi } from './editor/api/api.ts';
 import { registerAgents } from './editor/agents/register.ts';
 import { registerChat } from './editor/chat/register.ts';
 import { createParley } from './editor/core.ts';
@@ -12,10 +14,11 @@ import { registerJobs } from './editor/jobs/register.ts';
 import { registerRescue } from './editor/rescue/register.ts';
 import { registerContext } from './editor/context/register.ts';
 import { registerHistory } from './editor/history/register.ts';
+import { registerTeammates } from './editor/teammates/register.ts';
 
 let parley: Parley | undefined;
 
-export function activate(context: Parley['context']): void {
+export function activate(context: Parley['context']): ParleyApi {
   parley = createParley(context);
   // Turn hooks run in this order: the chat saves unsaved files before anything takes a checkpoint.
   registerChat(parley);
@@ -29,6 +32,8 @@ export function activate(context: Parley['context']): void {
   registerRescue(parley);
   registerContext(parley);
   registerHistory(parley);
+  registerTeammates(parley);
+  return createApi(parley);
 }
 
 export async function deactivate(): Promise<void> {
