@@ -10,7 +10,7 @@ import { blockText, cellsText, pageText } from './plain-text.ts';
 import { renderRow, renderTokens, Table } from './tokens.tsx';
 
 const BLOCKS_PER_PAGE = 4;
-const BLOCK_SPACING = 12;
+const BLOCK_SPACING = 8;
 
 interface BlockProps {
   block: Block;

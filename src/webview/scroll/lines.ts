@@ -40,5 +40,5 @@ export function codeHeight(text: string): number {
 
 export function proseHeight(text: string): number {
   const columns = 50;
-  return Math.ceil(countLines(text) / 2 + text.length / columns) * LINE_HEIGHT;
+  return Math.round(countLines(text) / 2 + text.length / columns) * LINE_HEIGHT;
 }
