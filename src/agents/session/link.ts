@@ -101,6 +101,8 @@ export class Link {
     );
     // An agent may name an untitled session with a second model call, outside the lock.
     if (launch.lock) await this.inTime(conversation.rename(setup.title ?? 'Review'), 'take a title');
+    // A step whose failure is only a warning may have been the one to see the process die.
+    if (!connection.alive) throw new FailureError(await connection.lost);
     conversation.finishConfiguring();
     for (const warning of [...leftOut, ...warnings]) owner.warn(warning);
     return (this.conversation = conversation);

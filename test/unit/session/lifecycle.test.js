@@ -87,6 +87,20 @@ describe('a session and its process', () => {
     assert.deepEqual(agent.prompts().slice(1), ['next']);
   });
 
+  it('starts anew after the agent died while it was being given an effort', async () => {
+    const options = ['low', 'high'].map((value) => ({ value, name: value }));
+    const configOptions = [
+      { id: 'effort', name: 'Effort', category: 'thought_level', type: 'select', currentValue: 'low', options },
+    ];
+    const { agent, open } = setUp({
+      behaviour: { configOptions, on: { 'session/set_config_option': [{ crash: 1 }] } },
+    });
+    const session = open({ effort: 'high' });
+    assert.equal((await session.prompt('one')).failure.cause, 'crash');
+    agent.behave({ on: {} });
+    assert.equal((await session.prompt('two')).text, 'You said: two');
+  });
+
   it('kills an agent that ignores Stop, and the other chats on it resume', async () => {
     const { agent, open } = setUp({ timeouts: { stopMs: 1 }, behaviour: { ignoreSigterm: true } });
     const [stuck, other] = [open(), open()];
