@@ -11,20 +11,23 @@ export type FailureCause =
   | 'session-lost'
   | 'other';
 
-/** A button offered beside a failure. */
-export type Remedy =
-  | 'retry'
-  | 'showLog'
-  | 'install'
-  | 'signIn'
-  | 'setUpVertex'
-  | 'cloudLogin'
-  | 'openSettings'
-  | 'trustWorkspace'
-  | 'selectAgent'
-  | 'selectModel'
-  | 'newSession'
-  | 'rescue';
+/** The buttons that can be offered beside a failure. */
+export const REMEDY_TITLES = {
+  retry: 'Try Again',
+  showLog: 'Show Log',
+  install: 'Install Agent',
+  signIn: 'Sign In',
+  setUpVertex: 'Set Up Vertex AI',
+  cloudLogin: 'Log In to Google Cloud',
+  openSettings: 'Open Settings',
+  trustWorkspace: 'Manage Workspace Trust',
+  selectAgent: 'Select Agent',
+  selectModel: 'Select Model',
+  newSession: 'Continue in a New Session',
+  rescue: 'Rescue with Another Agent',
+};
+
+export type Remedy = keyof typeof REMEDY_TITLES;
 
 /** What happened and what to do about it. Every field is plain text. */
 export interface Failure {

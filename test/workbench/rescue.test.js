@@ -153,7 +153,7 @@ describe('rescue', () => {
 
   it('refuses a wrong option by name', async () => {
     await editor.execute('parley.rescueInBackground', { problem: 'x', modle: 'y' });
-    await editor.notification(/Wrong rescue options.*modle/).waitFor();
+    await editor.notification(/Wrong options.*modle/).waitFor();
   });
 
   it('resumes the last rescue from the box with another model, and is cancelled from the view', async () => {

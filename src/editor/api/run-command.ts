@@ -2,8 +2,9 @@
 import * as vscode from 'vscode';
 import { isRecord } from '../../agents/config/check.ts';
 import type { RunResult } from '../../api.d.ts';
-import { parseOptions, schemas } from '../../jobs/automation/options.ts';
+import { schemas } from '../../jobs/automation/options.ts';
 import { ScriptSession } from '../../jobs/automation/script-session.ts';
+import { parseOptions } from '../../model/options.ts';
 import type { Parley } from '../parley.ts';
 import { inNotification, shorten } from '../plain-text.ts';
 import { approve } from './arguments.ts';

@@ -2,12 +2,13 @@
 import type { Session } from '../../agents/session/session.ts';
 import type * as api from '../../api.d.ts';
 import { failureOf, messageOf } from '../../model/failure.ts';
+import { parseOptions } from '../../model/options.ts';
 import { toMarkdown } from '../../model/review/markdown.ts';
 import { parseReviewOptions } from '../../model/review/options.ts';
 import { isRefuted, openFindings, type Report } from '../../model/review/report.ts';
 import { sessionOfJob } from '../job-session.ts';
 import type { AutomationHost } from './host.ts';
-import { parseOptions, schemas } from './options.ts';
+import { schemas } from './options.ts';
 import { policyOf } from './policy.ts';
 import { checkNames } from './resolve.ts';
 import { ScriptSession } from './script-session.ts';

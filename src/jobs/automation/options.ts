@@ -1,7 +1,7 @@
 // Checks what a caller, a key binding or a task asks for, before anything starts.
 import * as z from 'zod';
-import { configFailure } from '../../agents/config/check.ts';
 import type * as api from '../../api.d.ts';
+import { parseOptions, wrongOptions } from '../../model/options.ts';
 import { reviewOptions } from '../../model/review/options.ts';
 import { SEVERITIES } from '../../model/review/report.ts';
 import { rescueOptions } from '../rescue/options.ts';
@@ -104,16 +104,4 @@ export function parseTask(given: Record<string, unknown>): PromptTask | ReviewTa
   if ('review' in given) return parseOptions(reviewTask, given);
   if ('prompt' in given) return parseOptions(promptTask, given);
   throw wrongOptions(`Give "prompt" or "review". The task has ${Object.keys(given).join(', ') || 'no options'}`);
-}
-
-/** Throws a failure that names each wrong option. */
-export function parseOptions<Options>(schema: z.ZodType<Options>, given: unknown): Options {
-  const { data, error } = schema.safeParse(given ?? {});
-  if (!error) return data;
-  const problems = error.issues.map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': '));
-  throw wrongOptions(problems.join('. '));
-}
-
-export function wrongOptions(problem: string): Error {
-  return configFailure(`Wrong options. ${problem.replace(/\.$/, '')}.`, undefined, []);
 }

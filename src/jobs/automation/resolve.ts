@@ -7,8 +7,8 @@ import { resolveServer } from '../../agents/mcp/definitions.ts';
 import { loadSkills, skillNamed } from '../../agents/skills/library.ts';
 import type * as api from '../../api.d.ts';
 import { failureOf } from '../../model/failure.ts';
+import { wrongOptions } from '../../model/options.ts';
 import type { AutomationHost } from './host.ts';
-import { wrongOptions } from './options.ts';
 
 export function agentNamed(host: AutomationHost, id = host.defaultAgent()): AgentSummary {
   const agents = host.sessions.host.launcher.agents();

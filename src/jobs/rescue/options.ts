@@ -1,5 +1,6 @@
 // What a rescue can be asked to do, as plain data: from a command's argument, the API or a teammate.
 import * as z from 'zod';
+import { parseOptions, wrongOptions } from '../../model/options.ts';
 
 const text = z.string().regex(/\S/, 'Expected some text');
 
@@ -29,11 +30,7 @@ export type RescueOptions = z.infer<typeof rescueOptions>;
 
 /** Throws an error that names each wrong option. */
 export function parseRescueOptions(given: unknown): RescueOptions {
-  const { data, error } = rescueOptions.safeParse(given ?? {});
-  if (error) {
-    const problems = error.issues.map(({ path, message }) => [...path.slice(0, 1), message].join(': '));
-    throw new Error(`Wrong rescue options. ${problems.join('. ')}.`);
-  }
-  if (data.investigate && data.check) throw new Error('Wrong rescue options. check: An investigation runs no command.');
+  const data = parseOptions(rescueOptions, given);
+  if (data.investigate && data.check) throw wrongOptions('check: An investigation runs no command.');
   return data;
 }

@@ -1,4 +1,5 @@
 // The one way to start a rescue, whether for a command, a teammate or another extension.
+import { wrongOptions } from '../../model/options.ts';
 import type { JobList } from '../job-list.ts';
 import type { StartedJob, Work } from '../job.ts';
 import { investigate } from './investigate.ts';
@@ -20,7 +21,7 @@ const TITLE_LENGTH = 70;
 export async function startRescue(request: RescueRequest, host: RescueHost): Promise<StartedJob<RescueData>> {
   const { problem, cwd, chatId, model, effort, skill, check } = request;
   if (request.resume) return resume(await earlierRescue(request, host.jobs), request, host);
-  if (!problem) throw new Error('Wrong rescue options. problem: Say what the rescue is to solve.');
+  if (!problem) throw wrongOptions('problem: Say what the rescue is to solve.');
   const data: RescueData = {
     place: placeOf(request) ?? 'tree',
     problem,

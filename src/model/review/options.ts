@@ -1,5 +1,6 @@
 // What a review can be asked to do, as plain data: from a command's argument, a task, the API or a teammate.
 import * as z from 'zod';
+import { parseOptions, wrongOptions } from '../options.ts';
 
 const name = z.string().min(1);
 const treeId = z.string().regex(/^[0-9a-f]{40}(?:[0-9a-f]{24})?$/, 'Expected the id of a snapshot');
@@ -40,15 +41,9 @@ export type ReviewOptions = z.infer<typeof reviewOptions>;
 
 /** Throws an error that names each wrong option. */
 export function parseReviewOptions(given: unknown): ReviewOptions {
-  const { data, error } = reviewOptions.safeParse(given ?? {});
-  if (error) {
-    const problems = error.issues.map(({ path, message }) =>
-      path.length > 0 ? `${path.join('.')}: ${message}` : message,
-    );
-    throw new Error(`Wrong review options. ${problems.join('. ')}.`);
-  }
+  const data = parseOptions(reviewOptions, given);
   const clash = data.agents && (['agent', 'model', 'effort'] as const).find((key) => data[key] !== undefined);
-  if (clash) throw new Error(`Wrong review options. ${clash}: Give it for each entry of "agents" instead.`);
+  if (clash) throw wrongOptions(`${clash}: Give it for each entry of "agents" instead.`);
   return data;
 }
 

@@ -1,23 +1,8 @@
 import type { VNode } from 'preact';
-import type { Failure, Remedy } from '../../model/failure.ts';
+import { REMEDY_TITLES, type Failure } from '../../model/failure.ts';
 import { Icon } from '../controls.tsx';
 import { post } from '../host.ts';
 import { Output } from './output.tsx';
-
-const REMEDIES: Record<Remedy, string> = {
-  retry: 'Try Again',
-  showLog: 'Show Log',
-  install: 'Install Agent',
-  signIn: 'Sign In',
-  setUpVertex: 'Set Up Vertex AI',
-  cloudLogin: 'Log In to Google Cloud',
-  openSettings: 'Open Settings',
-  trustWorkspace: 'Manage Workspace Trust',
-  selectAgent: 'Select Agent',
-  selectModel: 'Select Model',
-  newSession: 'Continue in a New Session',
-  rescue: 'Rescue with Another Agent',
-};
 
 export function FailureView({ failure: { cause, title, advice, detail, remedies } }: { failure: Failure }): VNode {
   // To a new user these are the next step, not something that went wrong.
@@ -37,7 +22,7 @@ export function FailureView({ failure: { cause, title, advice, detail, remedies 
             data-remedy={remedy}
             onClick={() => post({ type: 'remedy', remedy })}
           >
-            {REMEDIES[remedy]}
+            {REMEDY_TITLES[remedy]}
           </button>
         ))}
       </div>
