@@ -19,9 +19,9 @@ export function gestures(page) {
       await page.keyboard.press('F1');
       await field.fill(query, { timeout: 3000 });
       await row.waitFor({ timeout: 3000 });
+      await row.click({ timeout: 10_000 });
       return true;
     });
-    await row.click();
   }
 
   const labelled = (label) => {

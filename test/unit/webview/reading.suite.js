@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { createRequire } from 'node:module';
+import axe from 'axe-core';
 import { busyChat, everyKind, longChat, message, times, tool } from './entries.js';
 import { eventually, openPage } from './stand-in-host.js';
 
@@ -178,7 +178,7 @@ export function readingSuite() {
     await host.button(/npm test/).click();
     await host.post({ type: 'find' });
     await host.box.fill('/');
-    await host.page.evaluate(createRequire(import.meta.url)('axe-core').source);
+    await host.page.evaluate(axe.source);
     const report = await host.page.evaluate(async () => ({
       violations: (await window.axe.run({ preload: false })).violations.map(
         ({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html).join()}`,
