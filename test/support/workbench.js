@@ -68,7 +68,10 @@ export function useEditor(options = {}) {
     await editor.open(typeof options === 'function' ? await options(editor) : options);
   });
   afterEach('keep the evidence of a failure', async function () {
-    if (this.currentTest.isFailed()) await saveEvidence(editor, this.currentTest);
+    if (!this.currentTest.isFailed()) return;
+    await saveEvidence(editor, this.currentTest);
+    // A failing hook ends its describe, whose later tests would each wait in vain on a window in the wrong state.
+    throw new Error('The rest of this file’s tests in the same window were not run.');
   });
   after('close the window', () => editor.close?.());
   return editor;

@@ -61,6 +61,7 @@ describe('rescue', () => {
     await until('the diff', async () => (await editor.picks()).length === 4);
     await editor.pick('Problems (1)');
     await button('Check Command');
+    await editor.quickInput.getByText('done only when this passes').waitFor();
     await editor.input('grep one a.txt');
     await editor.quickInput.getByText('check: grep one a.txt').waitFor();
     await editor.page.keyboard.type('The first line is wrong');

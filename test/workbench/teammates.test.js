@@ -60,7 +60,7 @@ describe('teammates and tasks', () => {
         await editor.quickInput.getByText(subject).waitFor({ timeout: 1000 });
         return true;
       });
-      await editor.pick(/^\s*(Allow|Yes)\s*$/);
+      await editor.quickInput.locator('.label-name:visible', { hasText: /^\s*(Allow|Yes)\s*$/ }).click();
     }
     const shown = await chat.waitFor('The finding is mistaken.');
     assert.match(shown, /"huge" is not in the allowedModels[^]*Rescue: The count is off[^]*Review: Changes by Claude/);

@@ -119,7 +119,7 @@ function misbehave() {
       write(
         pick('banner\n', '\r\n', '{"cut off\n', '[]\n', '{"id":{}}\n', '{"method":7}\n', '{"id":999,"result":{}}\n'),
       );
-    else if (oneIn(12)) send({ method: '$/cancel_request', params: { requestId: below(serial + 1) } });
+    else if (oneIn(11)) send({ method: '$/cancel_request', params: { requestId: below(serial + 1) } });
     else if (oneIn(4)) request();
     else update();
   }

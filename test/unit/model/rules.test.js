@@ -27,7 +27,7 @@ describe('permission rules', () => {
   });
 
   onPosix('let through no text in which a real shell sees more than arguments', () => {
-    const pieces = [...' ;&|<>$`\\"\'\n\r\t(){}*?~#!%^=-./', '$(', '&&', 'x', 'é', 'touch', '\u2028'];
+    const pieces = [...' ;&|<>$`\\"\'\n\r\t(){}*?~#!%^=-./'.split(''), '$(', '&&', 'x', 'é', 'touch', '\u2028'];
     const tails = fc
       .sample(fc.array(fc.constantFrom(...pieces), { maxLength: 4 }), { seed: 1, numRuns: 20_000 })
       .map((tail) => tail.join(''));
