@@ -16,6 +16,7 @@ function answer({ id, shape, size, seed, rate, steps = [] }, { peer, session: { 
   return [...(rate ? lines.map(paced) : [{ stdout: whole }]), ...steps];
 }
 
-await serve({ name: 'Flood', folder: process.argv[2] }, (text) => [
+const capabilities = { sessionCapabilities: { resume: {}, close: {} } };
+await serve({ name: 'Flood', folder: process.argv[2], capabilities }, (text) => [
   (turn) => answer(JSON.parse(text.match(/\{"id".*\}/)[0]), turn),
 ]);
