@@ -84,6 +84,8 @@ export class Feed {
     if (patch.op === 'truncate') {
       for (const set of [this.cut, this.stale]) for (const at of set) if (at >= patch.length) set.delete(at);
     }
-    this.timer ??= setTimeout(() => this.flush(), Math.max(0, this.lastFrame + FRAME_MS - performance.now()));
+    // The first word after a pause shows at once. Within a stream, a frame gathers for its whole length.
+    const afterPause = performance.now() - this.lastFrame > 2 * FRAME_MS;
+    this.timer ??= setTimeout(() => this.flush(), afterPause ? 0 : FRAME_MS);
   }
 }
