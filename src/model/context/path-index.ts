@@ -3,48 +3,83 @@
 /** How many loose matches are weighed against each other. */
 const LOOSE_CANDIDATES = 200;
 
+/** The paths that hold a query's letters in order, which every kind of match does, and where in each the last one is. */
+interface Holders {
+  wanted: string;
+  indexes: Int32Array;
+  ends: Int32Array;
+  /** All that hold the query unbroken, if a search has found them to be few. */
+  unbroken?: Int32Array;
+}
+
 export class PathIndex {
   private readonly paths: string[];
   private readonly folded: string[];
   private readonly names: string[];
-  /** A bit for each letter present, which rules most paths out without reading them. */
+  /** A bit for each letter present, which rules most names out without reading them. */
   private readonly nameBits: Int32Array;
-  private readonly pathBits: Int32Array;
+  /** For each start of the last query, so that a key costs one step, and a backspace none. */
+  private readonly typed: Holders[];
 
   /** Paths are `/`-separated. A folder ends in `/`. */
   constructor(paths: string[]) {
     const ranks = paths.map((path) => (path.length - nameStart(path)) * 4096 + Math.min(path.length, 4095));
     this.paths = [...paths.keys()].sort((a, b) => ranks[a]! - ranks[b]!).map((at) => paths[at]!);
-    this.folded = this.paths.map(fold);
+    // Slices of one string lie in memory in the order in which they are read.
+    this.folded = paths.length > 0 ? fold(this.paths.join('\0')).split('\0') : [];
     this.names = this.folded.map((path) => path.slice(nameStart(path)));
     this.nameBits = Int32Array.from(this.names, bitsOf);
-    this.pathBits = Int32Array.from(this.folded, bitsOf);
+    this.typed = [{ wanted: '', indexes: Int32Array.from(paths.keys()), ends: new Int32Array(paths.length) }];
   }
 
   /** Names that start with the query, then names and paths that hold it, then those that hold its letters in order. */
   search(query: string, limit: number): string[] {
     const wanted = fold(query.replaceAll('\\', '/'));
     const bits = bitsOf(wanted);
-    const { names, folded, nameBits, pathBits } = this;
+    const { names, folded, nameBits } = this;
+    const holders = this.holdersOf(wanted);
+    const unbroken = this.typed.findLast((start) => start.unbroken)?.unbroken ?? holders.indexes;
     const found = new Set<number>();
-    const take = (present: Int32Array, most: number, matches: (at: number) => boolean): number[] => {
+    const take = (indexes: Int32Array, most: number, matches: (at: number) => boolean): number[] => {
       const taken: number[] = [];
-      for (let at = 0; at < present.length && taken.length < most && found.size < limit; at++) {
-        if ((present[at]! & bits) === bits && matches(at) && !found.has(at)) taken.push(at);
+      for (let next = 0; next < indexes.length && taken.length < most && found.size < limit; next++) {
+        const at = indexes[next]!;
+        if (matches(at) && !found.has(at)) taken.push(at);
       }
       return taken;
     };
     const add = (taken: number[]): void => taken.forEach((at) => found.add(at));
+    const mayBeInName = (at: number): boolean => (nameBits[at]! & bits) === bits;
 
-    add(take(nameBits, limit, (at) => names[at]!.startsWith(wanted)));
-    add(take(nameBits, limit, (at) => names[at]!.includes(wanted)));
-    add(take(pathBits, limit, (at) => folded[at]!.includes(wanted)));
+    add(take(unbroken, limit, (at) => mayBeInName(at) && names[at]!.startsWith(wanted)));
+    add(take(unbroken, limit, (at) => mayBeInName(at) && names[at]!.includes(wanted)));
+    add(take(unbroken, limit, (at) => folded[at]!.includes(wanted)));
+    if (found.size < limit) holders.unbroken = Int32Array.from(found).sort();
     const loose = [
-      ...take(nameBits, LOOSE_CANDIDATES, (at) => holdsInOrder(names[at]!, wanted)),
-      ...take(pathBits, LOOSE_CANDIDATES, (at) => holdsInOrder(folded[at]!, wanted)),
+      ...take(holders.indexes, LOOSE_CANDIDATES, (at) => mayBeInName(at) && holdsInOrder(names[at]!, wanted)),
+      ...take(holders.indexes, LOOSE_CANDIDATES, () => true),
     ].map((at) => ({ at, cost: looseness(this.paths[at]!, wanted) }));
     add(loose.sort((a, b) => a.cost - b.cost).map(({ at }) => at));
     return [...found].slice(0, limit).map((at) => this.paths[at]!);
+  }
+
+  private holdersOf(wanted: string): Holders {
+    const { typed, folded } = this;
+    while (!wanted.startsWith(typed.at(-1)!.wanted)) typed.pop();
+    while (typed.length <= wanted.length) {
+      const before = typed.at(-1)!;
+      const letter = wanted[typed.length - 1]!;
+      const indexes = new Int32Array(before.indexes.length);
+      const ends = new Int32Array(indexes.length);
+      let kept = 0;
+      for (let next = 0; next < indexes.length; next++) {
+        indexes[kept] = before.indexes[next]!;
+        ends[kept] = folded[indexes[kept]!]!.indexOf(letter, before.ends[next]) + 1;
+        if (ends[kept]! > 0) kept++;
+      }
+      typed.push({ wanted: before.wanted + letter, indexes: indexes.slice(0, kept), ends: ends.slice(0, kept) });
+    }
+    return typed.at(-1)!;
   }
 }
 

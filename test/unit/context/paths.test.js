@@ -52,6 +52,21 @@ describe('finding a path', () => {
     });
     fc.assert(property, { seed: 6, numRuns: 300 });
   });
+
+  it('finds the same whatever was typed before', () => {
+    const text = (maxLength) => fc.string({ unit: fc.constantFrom('a', 'b', 'c'), minLength: 1, maxLength });
+    const files = fc.uniqueArray(
+      fc.tuple(text(3), text(5)).map((parts) => parts.join('/')),
+      { minLength: 5, maxLength: 30 },
+    );
+    const property = fc.property(files, fc.array(text(5)), (paths, queries) => {
+      const used = new PathIndex(paths);
+      for (const query of queries.flatMap((whole) => [1, 2, 3, 5].map((length) => whole.slice(0, length)))) {
+        assert.deepEqual(used.search(query, 4), new PathIndex(paths).search(query, 4));
+      }
+    });
+    fc.assert(property, { seed: 6, numRuns: 200 });
+  });
 });
 
 describe('the files that are offered', () => {
