@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { CART, createSample, demoSettings } from '../demo/sample.js';
 import { root } from '../support/folders.js';
+import { until } from '../support/until.js';
 import { openEditor, stopEditor } from '../support/workbench.js';
 
 const folder = path.join(root, 'docs/images');
@@ -48,7 +49,10 @@ try {
   await page.locator('.codelens-decoration', { hasText: 'Undo' }).first().waitFor();
   await take('chat');
 
+  const keywordColour = () => chat.frame.locator('.code-block pre span').first().getAttribute('style');
+  const inDark = await keywordColour();
   await editor.theme('light');
+  await until('the light colours', async () => (await keywordColour()) !== inDark);
   await editor.command('Parley: Show Changes');
   await page.locator('.multiDiffEditor .view-line').first().waitFor();
   await take('undo');
