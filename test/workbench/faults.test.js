@@ -91,7 +91,13 @@ describe('faults in the editor', () => {
         vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(name), { forceReuseWindow: true });
       setTimeout(open);
     }, file);
-    await editor.page.getByRole('treeitem', { name: 'there.txt' }).click();
+    await editor.page.getByText('two (Workspace)').first().waitFor();
+    // The editor in a browser can start before it has read a workspace file. It reads it again when the file changes.
+    await until('the folders', async () => {
+      fs.appendFileSync(file, '\n');
+      await editor.page.getByRole('treeitem', { name: 'there.txt' }).click({ timeout: 3000 });
+      return true;
+    });
     await editor.page.getByRole('tab', { name: 'there.txt' }).waitFor();
     await editor.command('Parley: Open Chat');
     const opened = await until('the session', () =>

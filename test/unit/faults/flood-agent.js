@@ -6,7 +6,11 @@ const line = (message) => `${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`;
 const RESULTS = { initialize: { protocolVersion: 1 }, 'session/new': { sessionId: 's' } };
 
 async function flood({ message, padding = 0, to = 'stdout', deaf, times = Infinity }) {
-  if (deaf) process.stdin.pause();
+  if (deaf) {
+    process.stdin.pause();
+    // With its input paused, nothing else would keep it running.
+    setInterval(() => {}, 60_000);
+  }
   const pattern = line(message).replace('$padding', 'x'.repeat(padding));
   for (let n = 0; n < times; n++) {
     if (!process[to].write(pattern.replaceAll('$n', n))) await once(process[to], 'drain');
