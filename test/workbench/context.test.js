@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { readText, tempFolder, writeFiles } from '../support/folders.js';
 import { until } from '../support/until.js';
 import { useEditor } from '../support/workbench.js';
+import { openWithSecondFolder } from '../support/workbench/workspace.js';
 
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
 const FILES = {
@@ -237,17 +238,10 @@ describe('context for a message', () => {
 
   it('offers every workspace folder, and says what the agent cannot take', async () => {
     const other = tempFolder({ 'lib/cart.txt': 'other\n' });
-    const folders = [{ path: editor.folder }, { path: other, name: 'shop' }];
-    const file = path.join(tempFolder({ 'both.code-workspace': JSON.stringify({ folders }) }), 'both.code-workspace');
     editor.agent.behave({
       capabilities: { promptCapabilities: {}, sessionCapabilities: { additionalDirectories: {} } },
     });
-    await editor.evaluate((vscode, name) => {
-      setTimeout(() =>
-        vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(name), { forceReuseWindow: true }),
-      );
-    }, file);
-    await editor.page.getByRole('treeitem', { name: 'shop' }).waitFor();
+    await openWithSecondFolder(editor, other, 'shop');
     await editor.command('Parley: Open Chat');
     chat = await editor.chat();
     await chat.box.fill('@cart');

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { readText, tempFolder, writeFiles } from '../support/folders.js';
 import { until, untilGone } from '../support/until.js';
 import { useEditor } from '../support/workbench.js';
+import { openWithSecondFolder } from '../support/workbench/workspace.js';
 import { useDisks } from '../unit/faults/disks.js';
 
 describe('faults in the editor', () => {
@@ -83,21 +84,9 @@ describe('faults in the editor', () => {
 
   it('works in the second folder when the active file is there', async () => {
     const second = tempFolder({ 'there.txt': '' });
-    const folders = [{ path: editor.folder }, { path: second, name: 'second' }];
-    const file = path.join(tempFolder({ 'two.code-workspace': JSON.stringify({ folders }) }), 'two.code-workspace');
     editor.agent.behave({ capabilities: { sessionCapabilities: { additionalDirectories: {} } } });
-    await editor.evaluate((vscode, name) => {
-      const open = () =>
-        vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(name), { forceReuseWindow: true });
-      setTimeout(open);
-    }, file);
-    await editor.page.getByText('two (Workspace)').first().waitFor();
-    // The editor in a browser can start before it has read a workspace file. It reads it again when the file changes.
-    await until('the folders', async () => {
-      fs.appendFileSync(file, '\n');
-      await editor.page.getByRole('treeitem', { name: 'there.txt' }).click({ timeout: 3000 });
-      return true;
-    });
+    await openWithSecondFolder(editor, second, 'second');
+    await editor.page.getByRole('treeitem', { name: 'there.txt' }).click();
     await editor.page.getByRole('tab', { name: 'there.txt' }).waitFor();
     await editor.command('Parley: Open Chat');
     const opened = await until('the session', () =>

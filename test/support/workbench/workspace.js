@@ -1,0 +1,22 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { tempFolder } from '../folders.js';
+import { until } from '../until.js';
+
+/** Reopens the window on its own folder and `folder`, which the explorer calls `name`. */
+export async function openWithSecondFolder(editor, folder, name) {
+  const folders = [{ path: editor.folder }, { path: folder, name }];
+  const file = path.join(tempFolder({ 'two.code-workspace': JSON.stringify({ folders }) }), 'two.code-workspace');
+  await editor.evaluate((vscode, workspace) => {
+    setTimeout(() =>
+      vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(workspace), { forceReuseWindow: true }),
+    );
+  }, file);
+  await editor.page.getByText('two (Workspace)').first().waitFor();
+  // The editor in a browser can start before it has read a workspace file. It reads it again when the file changes.
+  await until('the second folder', async () => {
+    fs.appendFileSync(file, '\n');
+    await editor.page.getByRole('treeitem', { name }).waitFor({ timeout: 3000 });
+    return true;
+  });
+}
