@@ -1,6 +1,6 @@
 // Everything that passes between the extension host and a chat's webview.
 import type { Failure, Remedy } from './failure.ts';
-import type { HighlightReply, HighlightRequest } from './highlighting.ts';
+import type { PaletteReply, PaletteRequest } from './highlighting.ts';
 import type { Patch } from './patch.ts';
 import type { Entry, ThreadMeta } from './thread.ts';
 
@@ -80,7 +80,7 @@ export type HostMessage =
   | { type: 'find' }
   /** The view answers `pong` at once, which tells the host that no word of typing is still on its way. */
   | { type: 'ping' }
-  | HighlightReply;
+  | PaletteReply;
 
 export type ViewMessage =
   | { type: 'ready' }
@@ -92,7 +92,7 @@ export type ViewMessage =
   /** Sent at once when the draft turns empty or not, and debounced in between. */
   | { type: 'draft'; chatId: string; text: string }
   | ChatAction
-  | HighlightRequest;
+  | PaletteRequest;
 
 /** Something that the user did in a chat. `at` is an entry's index. */
 export type ChatAction =

@@ -5,8 +5,8 @@ import { useEditor } from '../support/workbench.js';
 describe('code in a chat', () => {
   const editor = useEditor({ settings: { 'workbench.colorTheme': 'Monokai' } });
 
-  it("takes the editor's own grammars and theme, and follows a change of theme", async () => {
-    // The page has neither this grammar nor these themes built in.
+  it("takes the colours of the editor's theme, and follows a change of theme", async () => {
+    // Parley has neither theme built in.
     editor.agent.script([{ say: '```ruby\nputs "hello"\n```' }]);
     await editor.command('Parley: Open Chat');
     const chat = await editor.chat();

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import * as vscode from 'vscode';
-import type { ViewMessage } from '../../model/messages.ts';
+import type { HostMessage, ViewMessage } from '../../model/messages.ts';
 
-/** Loads the chat page into a webview and serves it the editor's theme and grammars. */
+/** Loads the chat page into a webview and serves it the theme's colours for code. */
 export function mountPage(webview: vscode.Webview, extensionUri: vscode.Uri): vscode.Disposable {
   const dist = vscode.Uri.joinPath(extensionUri, 'dist');
   webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [dist] };
@@ -13,13 +13,9 @@ export function mountPage(webview: vscode.Webview, extensionUri: vscode.Uri): vs
     .replaceAll('{{dist}}', webview.asWebviewUri(dist).toString());
 
   return webview.onDidReceiveMessage(async (message: ViewMessage) => {
-    if (message.type === 'needTheme') {
-      const { themeRules } = await import('./syntax.ts');
-      await webview.postMessage({ type: 'theme', id: message.id, rules: await themeRules(message.id) });
-    } else if (message.type === 'needGrammars') {
-      const { grammarsFor } = await import('./syntax.ts');
-      const { language } = message;
-      await webview.postMessage({ type: 'grammars', language, grammars: await grammarsFor(language) });
-    }
+    if (message.type !== 'needPalette') return;
+    const { themePalette } = await import('./theme.ts');
+    const reply: HostMessage = { type: 'palette', theme: message.theme, palette: await themePalette(message) };
+    await webview.postMessage(reply);
   });
 }

@@ -19,8 +19,7 @@ export function Tabs(): VNode | null {
 }
 
 function Tab({ tab, current }: { tab: ChatTab; current: boolean }): VNode {
-  const { id, status, agentName } = tab;
-  const title = tab.title;
+  const { id, title, status, agentName, unread } = tab;
   const element = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     if (current) element.current?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
@@ -30,7 +29,7 @@ function Tab({ tab, current }: { tab: ChatTab; current: boolean }): VNode {
     <div class="tab" ref={element} aria-current={current} onAuxClick={({ button }) => button === 1 && close()}>
       <button class="line" title={`${agentName}: ${title}`} onClick={() => post({ type: 'showChat', chatId: id })}>
         {status !== 'idle' && <StatusIcon status={status === 'waiting' ? 'waiting' : 'running'} />}
-        {status === 'idle' && tab.unread && <Icon name="comment-unresolved" label="Unread" />}
+        {status === 'idle' && unread && <Icon name="comment-unresolved" label="Unread" />}
         <span class="title">{title}</span>
       </button>
       <IconButton icon="close" label={`Close ${title}`} onClick={close} />

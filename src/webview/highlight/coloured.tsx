@@ -1,8 +1,9 @@
-import type { ComponentChild, VNode } from 'preact';
+import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { withNextRender } from '../rendering.ts';
-import { highlight, themeId } from './highlighter.ts';
-import type { Span } from './protocol.ts';
+import { highlight } from './highlighter.ts';
+import { palette } from './palette.ts';
+import type { Token } from './tokenize.ts';
 
 /** Code that only flies past is never coloured, and growing code is coloured in steps. */
 const FIRST_DELAY_MS = 120;
@@ -17,7 +18,7 @@ interface Props {
 /** Shows code at once, and its colours when the worker has them. */
 export function Coloured(props: Props): VNode {
   const { language, code } = props;
-  const [done, setDone] = useState<{ code: string; spans: Span[] }>();
+  const [done, setDone] = useState<{ code: string; tokens: Token[] }>();
   const latest = useRef(props);
   const timer = useRef<number | undefined>(undefined);
   latest.current = props;
@@ -28,14 +29,22 @@ export function Coloured(props: Props): VNode {
       timer.current = undefined;
       // Half of a closing fence would vanish again, and take the colours with it.
       const code = whole.replace(/\n {0,3}[`~]+$/, '\n');
-      const spans = await highlight({ language, code, context: context() });
-      if (spans) withNextRender(() => setDone({ code, spans }));
+      const tokens = await highlight({ language, code, context: context() });
+      withNextRender(() => setDone({ code, tokens }));
     };
     timer.current ??= setTimeout(() => void colour(latest.current), done ? GROWTH_DELAY_MS : FIRST_DELAY_MS);
-  }, [code, themeId.value]);
+  }, [code]);
   useLayoutEffect(() => () => clearTimeout(timer.current), []);
 
-  const coloured = useMemo(() => <>{done?.spans.map(renderSpan)}</>, [done]);
+  const styles = palette.value;
+  const coloured = useMemo(
+    () => (
+      <>
+        {done?.tokens.map(([text, kind]) => (kind && styles[kind] ? <span style={styles[kind]}>{text}</span> : text))}
+      </>
+    ),
+    [done, styles],
+  );
   const usable = done !== undefined && code.startsWith(done.code);
   return (
     <pre>
@@ -43,15 +52,4 @@ export function Coloured(props: Props): VNode {
       {usable ? code.slice(done.code.length) : code}
     </pre>
   );
-}
-
-function renderSpan({ text, colour, font }: Span): ComponentChild {
-  if (!colour && !font) return text;
-  const style = {
-    color: colour,
-    fontStyle: font & 1 ? 'italic' : undefined,
-    fontWeight: font & 2 ? 'bold' : undefined,
-    textDecoration: font & 4 ? 'underline' : undefined,
-  };
-  return <span style={style}>{text}</span>;
 }

@@ -1,6 +1,7 @@
 import { useComputed } from '@preact/signals';
 import type { VNode } from 'preact';
 import type { CompactionEntry, Entry, JobEntry, NoticeEntry, StopReason, TurnEntry } from '../../model/thread.ts';
+import { isActive } from '../../model/tool-state.ts';
 import { CopyButton, Icon } from '../controls.tsx';
 import { compact, duration, money } from '../../model/format.ts';
 import { post } from '../host.ts';
@@ -11,7 +12,7 @@ import { ContentView } from './content.tsx';
 import { FailureView } from './failure.tsx';
 import { FoldButton, useFold } from './fold.tsx';
 import { Plan } from './plan.tsx';
-import { isActive, StatusIcon } from './status.tsx';
+import { StatusIcon } from './status.tsx';
 import { Tool } from './tool.tsx';
 import { UserMessage } from './user-message.tsx';
 

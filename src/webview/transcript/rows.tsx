@@ -3,6 +3,7 @@ import { useComputed } from '@preact/signals';
 import type { VNode } from 'preact';
 import { useErrorBoundary } from 'preact/hooks';
 import type { SubagentEntry, ToolEntry } from '../../model/thread.ts';
+import { isActive } from '../../model/tool-state.ts';
 import { Icon, IconButton } from '../controls.tsx';
 import { post } from '../host.ts';
 import { Markdown } from '../markdown/markdown.tsx';
@@ -12,7 +13,7 @@ import { inPagesOf, Paged } from '../scroll/paged.tsx';
 import { EntryBody } from './entry-body.tsx';
 import { FoldButton, folds, useFold } from './fold.tsx';
 import { Output } from './output.tsx';
-import { isActive, StatusIcon, summariseRun } from './status.tsx';
+import { StatusIcon, summariseRun } from './status.tsx';
 
 const ENTRIES_PER_PAGE = 8;
 const LINE_ENTRY_HEIGHT = 28;

@@ -27,10 +27,6 @@ export const TOOLS: Record<ToolKind, { icon: string; noun: string; plural?: stri
   other: { icon: 'tools', noun: 'tool call' },
 };
 
-export function isActive(status: ToolStatus | undefined): boolean {
-  return status === 'pending' || status === 'waiting' || status === 'running';
-}
-
 export function StatusIcon({ status }: { status: ToolStatus }): VNode {
   const [icon, label] = STATUSES[status];
   return (

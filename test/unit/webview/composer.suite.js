@@ -16,6 +16,11 @@ export function composerSuite() {
     await host.expect({ type: 'draft', chatId: 'one', text: '' });
     assert.deepEqual(host.all('send'), [{ type: 'send', text: 'one\n日本' }]);
     assert.equal(await host.box.inputValue(), '');
+
+    await host.page.keyboard.type('/re');
+    await host.page.getByRole('option').first().waitFor();
+    await host.box.dispatchEvent('keydown', { key: 'Enter', isComposing: true });
+    assert.equal(await host.box.inputValue(), '/re', 'no completion is chosen');
   });
 
   it('queues, steers and stops during a turn', async () => {

@@ -87,10 +87,10 @@ export function readingSuite() {
     assert.equal(await selected(host), 'these');
 
     const { promise, resolve } = Promise.withResolvers();
-    host.answers.needTheme = () => promise;
+    host.answers.needPalette = () => promise;
     await host.append('\n\n```ts\nconst answer = 42;');
     await select('.code pre', 2, 12);
-    resolve({ type: 'theme', id: '', rules: [] });
+    resolve({ type: 'palette', theme: '', palette: { number: { color: 'green' } } });
     await host.page.locator('.code span').first().waitFor();
     await host.append(`\n\`\`\`\n\n${paragraphs(200)}`);
     assert.equal(await selected(host), 'nst answer');

@@ -2,8 +2,10 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import darkPlus from '@shikijs/themes/dark-plus';
 import { chromium } from 'playwright-core';
 import { build } from '../../../esbuild.mjs';
+import { paletteOf } from '../../../src/editor/page/palette.ts';
 import { applyPatch } from '../../../src/model/patch.ts';
 import { emptyThread } from '../../../src/model/thread.ts';
 import { root, tempFolder } from '../../support/folders.js';
@@ -102,8 +104,7 @@ class StandInHost {
         const from = Math.max(0, before - WINDOW);
         return { type: 'earlier', from, entries: this.thread.entries.slice(from, before) };
       },
-      needTheme: ({ id }) => ({ type: 'theme', id, rules: [] }),
-      needGrammars: ({ language }) => ({ type: 'grammars', language, grammars: [] }),
+      needPalette: ({ theme }) => ({ type: 'palette', theme, palette: paletteOf(darkPlus.tokenColors) }),
       ...answers,
     };
   }

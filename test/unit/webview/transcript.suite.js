@@ -98,13 +98,13 @@ export function transcriptSuite() {
   });
 
   it("colours code in the editor's theme, and again when that changes", async () => {
-    const needTheme = ({ id }) => ({
-      type: 'theme',
-      id,
-      rules: [{ scope: 'comment', settings: { foreground: id || '#ff0000' } }],
+    const needPalette = ({ theme }) => ({
+      type: 'palette',
+      theme,
+      palette: { comment: { color: theme || '#ff0000' } },
     });
     const comment = `/*\n${'still a comment\n'.repeat(40)}the end */`;
-    const host = await openPage([message(`\`\`\`ts\n${comment}\n\`\`\``)], { answers: { needTheme } });
+    const host = await openPage([message(`\`\`\`ts\n${comment}\n\`\`\``)], { answers: { needPalette } });
     const colour = () => host.page.getByText('the end').evaluate((span) => getComputedStyle(span).color);
     await eventually(async () => assert.equal(await colour(), 'rgb(255, 0, 0)'));
     await host.page.evaluate(() => (document.body.dataset.vscodeThemeId = '#0000ff'));
