@@ -19,6 +19,12 @@ export interface ConsentHost {
   ask(request: ConsentRequest): Promise<boolean | undefined>;
 }
 
+/** The file in the workspace that one in a copy of it stands for. A copy has the consents of its origin. */
+export async function originalOf(file: string, place: Place): Promise<string> {
+  const [cwd, origin] = await Promise.all([resolveLinks(place.cwd), resolveLinks(place.origin ?? place.cwd)]);
+  return isInside(cwd, file) ? path.join(origin, path.relative(cwd, file)) : file;
+}
+
 /** Asks once for each version of a file, one question at a time. */
 export class Consent {
   readonly #host: ConsentHost;
@@ -32,12 +38,11 @@ export class Consent {
   }
 
   async obtain(about: Omit<ConsentRequest, 'files'>, configs: ConfigFile[], place: Place): Promise<boolean> {
-    const [cwd, origin] = await Promise.all([resolveLinks(place.cwd), resolveLinks(place.origin ?? place.cwd)]);
-    const wanted = configs.flatMap(({ file, digest, keys }) => {
-      // A copy of the workspace has the consents of its origin.
-      const original = isInside(cwd, file) ? path.join(origin, path.relative(cwd, file)) : file;
-      return digest && this.#host.allowed(original) !== digest ? [{ file, original, digest, keys }] : [];
-    });
+    const wanted: (Required<Omit<ConfigFile, 'settings'>> & { original: string })[] = [];
+    for (const { file, digest, keys } of configs) {
+      const original = await originalOf(file, place);
+      if (digest && this.#host.allowed(original) !== digest) wanted.push({ file, original, digest, keys });
+    }
     if (wanted.length === 0) return true;
 
     const question = JSON.stringify(wanted.map(({ original, digest }) => [original, digest]));

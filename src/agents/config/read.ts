@@ -1,20 +1,31 @@
 // Reads config files as people save them. A broken one fails with its file and line.
-import { readFile } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
 import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import { parse as parseToml, TomlError } from 'smol-toml';
 import { messageOf } from '../../model/failure.ts';
 import { configFailure } from './check.ts';
 
-export { checked, configFailure, isRecord } from './check.ts';
+/** A repository can make any file a link to one that never ends. */
+const MAX_BYTES = 16 * 2 ** 20;
 
 /** The file's text without a BOM, or undefined if there is no such file. */
 export async function readText(file: string): Promise<string | undefined> {
   try {
-    return new TextDecoder().decode(await readFile(file));
+    const bytes = await buffer(createReadStream(file, { end: MAX_BYTES }));
+    if (bytes.length > MAX_BYTES) throw new Error(`It is larger than ${MAX_BYTES / 2 ** 20} MiB.`);
+    return new TextDecoder().decode(bytes);
   } catch (error) {
     if (['ENOENT', 'ENOTDIR', 'EISDIR'].includes((error as NodeJS.ErrnoException).code ?? '')) return undefined;
     throw configFailure(`${file} cannot be read.`, messageOf(error));
   }
+}
+
+/** For a format so lenient that it would not notice UTF-16. Every line ends in LF. */
+export async function readPlainText(file: string): Promise<string | undefined> {
+  const text = await readText(file);
+  if (text?.includes('\0')) throw configFailure(`${file}, line 1: this is not UTF-8 text.`, 'Save the file as UTF-8.');
+  return text?.replace(/\r\n?/g, '\n');
 }
 
 /** JSON with comments and trailing commas. A file with no value gives undefined. */

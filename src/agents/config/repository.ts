@@ -1,11 +1,16 @@
 // Finds the agent config that a repository brings with it.
 import { createHash } from 'node:crypto';
-import { readdir } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
+import { readdir, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { resolveLinks } from '../paths.ts';
-import { isRecord, readJsonc, readText, readToml } from './read.ts';
+import { configFailure, isRecord } from './check.ts';
+import { readJsonc, readText, readToml } from './read.ts';
 
 const BROKEN = Symbol('broken');
+const MAX_FILES = 10_000;
+/** Caches, packages and logs come and go as the scripts run, and the Finder leaves a file in what it shows. */
+const PASSING = /^(node_modules|__pycache__|\.venv|\.DS_Store)$|\.log$/;
 
 /** A file, or with a final slash a folder, from which an agent takes things to run or to allow. */
 export interface ConfigSource {
@@ -61,14 +66,33 @@ async function readOpaque(file: string, read: typeof readText): Promise<ConfigFi
 }
 
 async function folderText(folder: string): Promise<string> {
-  const names = await readdir(folder, { recursive: true }).catch((): string[] => []);
   const parts: string[] = [];
-  for (const name of names.sort()) {
-    // Caches and packages come and go as the scripts run.
-    if (/(^|[\\/])(node_modules|__pycache__)([\\/]|$)|\.log$/.test(name)) continue;
-    parts.push(name, digestOf((await readText(path.join(folder, name))) ?? ''));
-  }
+  for (const name of (await namesBelow(folder)).sort()) parts.push(name, await fileDigest(path.join(folder, name)));
   return parts.join('\n');
+}
+
+/** Follows links, as a hook's command would, but enters each folder once. */
+async function namesBelow(root: string): Promise<string[]> {
+  const names = [''];
+  const seen = new Set<string>();
+  for (const parent of names) {
+    const folder = path.join(root, parent);
+    const entries = await readdir(folder).catch(() => []);
+    if (entries.length === 0 || seen.size === seen.add(await resolveLinks(folder)).size) continue;
+    for (const name of entries) if (!PASSING.test(name)) names.push(path.join(parent, name));
+    if (names.length > MAX_FILES) {
+      throw configFailure(`${root} holds more than ${MAX_FILES} files.`, 'Keep only the agent’s scripts in it.');
+    }
+  }
+  return names.slice(1);
+}
+
+/** Of the bytes, since a hook can be a compiled program of any size. */
+async function fileDigest(file: string): Promise<string> {
+  const hash = createHash('sha256');
+  const stats = await stat(file).catch(() => undefined);
+  if (stats?.isFile()) for await (const chunk of createReadStream(file)) hash.update(chunk as Buffer);
+  return hash.digest('hex');
 }
 
 function isEmpty(value: unknown): boolean {

@@ -31,16 +31,15 @@ export async function doctor(errand: Errand, { editor, signal, progress }: Exami
 
   const { startMs } = errand.sessions.host.timeouts();
   const inTime = (): AbortSignal => AbortSignal.any([signal, AbortSignal.timeout(startMs)]);
-  const others = Promise.all([googleCloud(host), git(host)]);
   const agents: Section[] = [];
   // One at a time, so that each handshake's time is its own.
   for (const agent of launcher.agents()) {
-    if (signal.aborted) break;
     progress(agent.name);
     agents.push(await examineAgent({ ...errand, launcher }, agent, inTime()));
+    signal.throwIfAborted();
   }
-  progress('MCP servers');
-  const servers = await examineServers(host, inTime());
+  progress('Google Cloud, git and MCP servers');
+  const others = await Promise.all([googleCloud(host, signal), git(host), examineServers(host, inTime())]);
   const facts: Section['facts'] = [
     ['Parley', errand.sessions.host.version],
     ...editor,
@@ -48,17 +47,17 @@ export async function doctor(errand: Errand, { editor, signal, progress }: Exami
     ['Workspace', host.trusted() ? 'trusted' : 'not trusted'],
     ['Repository config that awaits your consent', [...awaiting].join(', ') || 'none'],
   ];
-  return renderReport([{ title: 'Editor', facts, problems: [] }, ...agents, ...(await others), servers], host.home);
+  return renderReport([{ title: 'Editor', facts, problems: [] }, ...agents, ...others], host.home);
 }
 
-async function googleCloud(host: LauncherHost): Promise<Section> {
+async function googleCloud(host: LauncherHost, signal: AbortSignal): Promise<Section> {
   const { project, region, model } = host.settings().vertex;
-  const version = await gcloudVersion(host);
+  const version = await gcloudVersion(host, signal);
   const section: Section = { title: 'Google Cloud', facts: [['gcloud', version ?? 'not found']], problems: [] };
   section.facts.push(['Vertex AI', project ? `project ${project}, region ${region}, model ${model}` : 'not set up']);
   if (!project) return section;
 
-  const state = await credentialsState(host);
+  const state = await credentialsState(host, signal);
   section.facts.push(['Application Default Credentials', `${state} (${credentialsFile(host)})`]);
   if (state === 'missing' || state === 'expired') {
     const title =
@@ -75,7 +74,7 @@ async function googleCloud(host: LauncherHost): Promise<Section> {
 }
 
 async function git(host: LauncherHost): Promise<Section> {
-  const program = await findProgram('git', { env: host.env, home: host.home, folders: host.folders() });
+  const program = await findProgram('git', host);
   const options = { cwd: host.home, env: inheritedEnv(host), extendEnv: false, reject: false, timeout: 30_000 };
   const result = program && (await execa(program.command, [...program.args, '--version'], options));
   if (program && result && !result.failed) {

@@ -18,8 +18,10 @@ const COMMANDS: Partial<Record<Remedy, string>> = {
 };
 
 export function renderReport(sections: Section[], home: string): string {
-  // The home folder's path usually holds the user's name.
-  const tidy = (text: string): string => (home.length > 1 ? text.replaceAll(home, '~') : text);
+  // The home folder's path usually holds the user's name. On Windows its case and its slashes vary.
+  const spellings = home.replace(/[\\/]|([.*+?^${}()|[\]])/g, (_, sign?: string) => (sign ? `\\${sign}` : '[\\\\/]+'));
+  const tidy = (text: string): string =>
+    home.length > 1 ? text.replace(new RegExp(`${spellings}(?![\\w-])`, 'gi'), '~') : text;
   const inline = (text: string): string =>
     tidy(text)
       .replace(/\s+/g, ' ')

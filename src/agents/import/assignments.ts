@@ -22,7 +22,6 @@ export function readAssignments(
   wanted: string[],
   env: Record<string, string | undefined>,
 ): Map<string, Assigned> {
-  if (text.includes('\0')) throw configFailure(`${file}, line 1: this is not UTF-8 text.`, 'Save the file as UTF-8.');
   const values = new Map<string, string | undefined>();
   const found = new Map<string, Assigned>();
   const lookup: Lookup = (name) => (values.has(name) ? values.get(name) : (env[name] ?? ''));

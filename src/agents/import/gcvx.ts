@@ -1,6 +1,6 @@
 // gcvx runs Claude on Vertex AI. Its config becomes Parley's Vertex settings, and a profile for its teammate policy.
 import { configFailure } from '../config/check.ts';
-import { readText } from '../config/read.ts';
+import { readPlainText } from '../config/read.ts';
 import { builtIns } from '../dialects/index.ts';
 import { readAssignments } from './assignments.ts';
 import { placeProfile, type Present } from './place.ts';
@@ -15,7 +15,7 @@ const VARIABLES = {
 };
 
 export async function gcvxProposals(file: string, present: Present): Promise<Proposal[]> {
-  const found = readAssignments((await readText(file)) ?? '', file, Object.values(VARIABLES), present.host.env);
+  const found = readAssignments((await readPlainText(file)) ?? '', file, Object.values(VARIABLES), present.host.env);
   function words(key: keyof typeof VARIABLES): string[] {
     const { value = '', line } = found.get(VARIABLES[key]) ?? {};
     const list = value.split(/[\s,]+/).filter(Boolean);

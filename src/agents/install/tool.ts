@@ -4,9 +4,9 @@ import { stripVTControlCharacters } from 'node:util';
 import { FailureError } from '../../model/failure.ts';
 import { mask } from '../../model/mask.ts';
 import type { Env } from '../dialects/dialect.ts';
-import { plainDialect } from '../dialects/index.ts';
 import { startChild, type Child } from '../processes/child.ts';
-import { environmentOf } from '../profiles/environment.ts';
+import { mergeEnv } from '../profiles/env-names.ts';
+import { inheritedEnv, proxyEnv, secretsIn } from '../profiles/environment.ts';
 import type { LauncherHost } from '../profiles/host.ts';
 import { findProgram } from '../profiles/program.ts';
 
@@ -50,17 +50,15 @@ export async function withTool<Result>(
   use: (child: Child, failed: (message: string) => ToolError) => Promise<Result>,
 ): Promise<Result> {
   const { host, signal } = work;
-  const program = await findProgram(command, { env: host.env, home: host.home, folders: host.folders() });
+  const program = await findProgram(command, host);
   if (!program) {
     const advice = WHERE_TO_GET[command] && `${WHERE_TO_GET[command]}, then restart the editor.`;
     throw new FailureError({ cause: 'missing', title: `${command} was not found.`, advice, remedies: [] });
   }
-  const { env, secrets } = await toolEnvironment(host, cwd);
+  const env = mergeEnv(toolEnvironment(host), { ...own, ...program.env });
+  const secrets = secretsIn(env);
   signal.throwIfAborted();
-  const child = startChild(program.command, [...program.args, ...args], {
-    cwd,
-    env: { ...env, ...own, ...program.env },
-  });
+  const child = startChild(program.command, [...program.args, ...args], { cwd, env });
   const end = (): void => void child.end();
   signal.addEventListener('abort', end);
 
@@ -89,12 +87,12 @@ export function runTool(command: string, args: string[], options: ToolOptions, w
 }
 
 /** The user's environment and proxy, without what a project's `npm run` or git hook left in it for the editor. */
-async function toolEnvironment(host: LauncherHost, folder: string): Promise<{ env: Env; secrets: string[] }> {
-  const profile = { id: '', name: '', command: '', args: [], env: {}, vertex: false, allowedModels: [] };
-  const { env, secrets } = await environmentOf({ ...profile, dialect: plainDialect }, { host, folder, secrets: [] });
-  const underNpm = Object.keys(env).some((name) => /^npm_execpath$/i.test(name));
+function toolEnvironment(host: LauncherHost): Env {
+  const inherited = inheritedEnv(host);
+  const underNpm = Object.keys(inherited).some((name) => /^npm_execpath$/i.test(name));
   const isProjects = (name: string): boolean =>
     (underNpm && /^npm_/i.test(name) && !/^npm_\w*token$/i.test(name)) ||
     /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY)$/i.test(name);
-  return { env: Object.fromEntries(Object.entries(env).filter(([name]) => !isProjects(name))), secrets };
+  const env = Object.fromEntries(Object.entries(inherited).filter(([name]) => !isProjects(name)));
+  return { ...env, ...proxyEnv(host, env) };
 }

@@ -3,7 +3,10 @@ import type { McpServer } from '@agentclientprotocol/sdk';
 import path from 'node:path';
 import { parseEnv } from 'node:util';
 import * as z from 'zod/mini';
-import { checked, configFailure, isRecord, readText } from '../config/read.ts';
+import { checked, configFailure, isRecord } from '../config/check.ts';
+import { readPlainText } from '../config/read.ts';
+import type { Env } from '../dialects/dialect.ts';
+import { mergeEnv, variableIn } from '../profiles/env-names.ts';
 import { envSchema } from '../profiles/profile.ts';
 import { findProgram } from '../profiles/program.ts';
 import { expand, expandAll, looksSecret, type Scope } from '../profiles/variables.ts';
@@ -46,7 +49,12 @@ export async function resolveServer(definition: Definition, outer: Scope): Promi
     const { type, url, headers } = checked(remoteSchema, entry, name);
     const address = await expand(url, 'Its url', scope);
     if (!/^https?:$/.test(URL.parse(address)?.protocol ?? '')) throw configFailure('Its url is not an HTTP address.');
-    return { type: type === 'sse' ? 'sse' : 'http', name, url: address, headers: await pairs(headers, scope) };
+    return {
+      type: type === 'sse' ? 'sse' : 'http',
+      name,
+      url: address,
+      headers: pairs(await expandValues(headers, scope)),
+    };
   }
 
   const { command, args = [], env, envFile } = checked(stdioSchema, entry, name);
@@ -54,37 +62,37 @@ export async function resolveServer(definition: Definition, outer: Scope): Promi
   const written = await expand(command, 'Its command', scope);
   // ACP wants an absolute path. In these files, a relative one starts at the workspace folder.
   const wanted = /[\\/]/.test(written) ? path.resolve(folder, written) : written;
-  const program = await findProgram(wanted, { env: host.env, home: host.home, folders: [folder, ...host.folders()] });
+  const variables = mergeEnv(envFile ? await readEnvFile(envFile, scope) : {}, await expandValues(env, scope));
+  const program = await findProgram(wanted, host, { searchPath: variableIn(variables, 'PATH'), folder });
   if (!program) throw configFailure(`Its program, ${written}, was not found.`);
-  const variables = { ...program.env, ...(envFile ? await readEnvFile(envFile, scope) : {}) };
-  for (const pair of await pairs(env, scope)) variables[pair.name] = pair.value;
   return {
     name,
     command: program.command,
     args: [...program.args, ...(await expandAll(args, 'Its args', scope))],
-    env: Object.entries(variables).map(([key, value]) => ({ name: key, value })),
+    env: pairs({ ...program.env, ...variables }),
   };
 }
 
-async function pairs(
-  values: Record<string, string | null> = {},
-  scope: Scope,
-): Promise<{ name: string; value: string }[]> {
-  const result = [];
+function pairs(values: Env): { name: string; value: string }[] {
+  return Object.entries(values).map(([name, value]) => ({ name, value }));
+}
+
+async function expandValues(values: Record<string, string | null> = {}, scope: Scope): Promise<Env> {
+  const result: Env = {};
   for (const [name, written] of Object.entries(values)) {
     if (written === null) continue;
     const value = await expand(written, name, scope);
     if (looksSecret(name)) scope.secrets.push(value);
-    result.push({ name, value });
+    result[name] = value;
   }
   return result;
 }
 
-async function readEnvFile(written: string, scope: Scope): Promise<Record<string, string>> {
+async function readEnvFile(written: string, scope: Scope): Promise<Env> {
   const file = path.resolve(scope.folder, await expand(written, 'Its envFile', scope));
-  const text = await readText(file);
+  const text = await readPlainText(file);
   if (text === undefined) throw configFailure(`Its envFile, ${file}, does not exist.`);
-  const variables = parseEnv(text) as Record<string, string>;
+  const variables = parseEnv(text) as Env;
   for (const [name, value] of Object.entries(variables)) if (looksSecret(name)) scope.secrets.push(value);
   return variables;
 }
@@ -100,7 +108,8 @@ async function fileVariable(
     const id = variable.slice('input:'.length);
     const input = (Array.isArray(inputs) ? inputs : []).filter(isRecord).find((candidate) => candidate.id === id);
     const description = typeof input?.description === 'string' ? input.description : id;
-    const password = input?.password === true;
+    // One that no file describes may well be a key.
+    const password = !input || input.password === true;
     // Keyed by file, so that one repository cannot ask for another's answers.
     const value = await host.input?.({ id: `${source}#${id}`, description, password });
     if (value === undefined) throw configFailure(`It needs a value for "${id}".`);
@@ -109,7 +118,7 @@ async function fileVariable(
   }
   const [, name, fallback] = /^(\w+)(?::-(.*))?$/.exec(variable) ?? [];
   if (!name || !source.endsWith('.mcp.json')) return undefined;
-  const value = host.env[name] || fallback;
+  const value = host.env[name] || (fallback ?? host.env[name]);
   if (value === undefined) throw configFailure(`It needs the variable ${name}, which is not set.`);
   if (looksSecret(name)) secrets.push(value);
   return value;

@@ -7,6 +7,7 @@ import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { once } from 'node:events';
 import { FailureError, messageOf } from '../../model/failure.ts';
 import { startChild, type ChildOptions } from '../processes/child.ts';
+import { mergeEnv } from '../profiles/env-names.ts';
 
 const STDERR_TAIL = 2000;
 const UNAUTHORIZED = 401;
@@ -17,7 +18,7 @@ type Remote = Extract<McpServer, { url: string }>;
 export async function greet(server: McpServer, place: ChildOptions, signal: AbortSignal): Promise<string> {
   if ('url' in server) return greetRemote(server, signal);
   if (!('command' in server)) return 'not tried';
-  const env = { ...place.env, ...byName(server.env) };
+  const env = mergeEnv(place.env, byName(server.env));
   const child = startChild(server.command, server.args, { ...place, env });
   let stderr = '';
   child.stderr.setEncoding('utf8').on('data', (text: string) => (stderr = (stderr + text).slice(-STDERR_TAIL)));

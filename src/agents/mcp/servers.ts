@@ -1,7 +1,7 @@
 // Decides which MCP servers an agent gets.
 import type { AgentCapabilities, McpServer } from '@agentclientprotocol/sdk';
 import { failureOf } from '../../model/failure.ts';
-import type { Consent } from '../config/consent.ts';
+import { originalOf, type Consent } from '../config/consent.ts';
 import { findConfig, type ConfigFile, type ConfigSource } from '../config/repository.ts';
 import { resolveLinks } from '../paths.ts';
 import type { Place } from '../launch.ts';
@@ -35,8 +35,12 @@ export async function serversFor(
       ...files.map(({ file }) => `The MCP servers in ${file} were left out, because you have not allowed them.`),
     );
 
+  // A copy's file goes by its original's name, under which the user's inputs are kept.
+  const originals = await Promise.all(
+    files.map(async (config) => ({ ...config, file: await originalOf(config.file, place) })),
+  );
   // The user's own definition of a name beats the workspace's, and Parley's beats both.
-  const definitions = [...(allowed ? files.flatMap(definitionsOf) : []), ...userDefinitions(host)];
+  const definitions = [...(allowed ? originals.flatMap(definitionsOf) : []), ...userDefinitions(host)];
   const byName = new Map(definitions.map((definition) => [definition.name, definition]));
   for (const { name } of extra) byName.delete(name);
 

@@ -10,7 +10,7 @@ export function billingOf(profile: Profile, host: LauncherHost): string {
     return `Vertex AI (${projectOf(profile, host) || 'not set up'})${condition}`;
   }
   const keys = Object.keys(profile.env).filter((name) => /API_?KEY$/i.test(name));
-  return profile.dialect.billing?.(profile.env) ?? keyBilling(profile.env, keys) ?? 'The agent’s own account';
+  return profile.dialect.billing?.(profile.env) ?? keyBilling(profile.env, keys) ?? 'Billing not known';
 }
 
 /** The Google Cloud project of a Vertex profile: the one in the settings, unless its `env` names another. */

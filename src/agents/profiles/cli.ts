@@ -21,7 +21,7 @@ export async function cliOf(agent: string, cwd: string, host: LauncherHost): Pro
   if (!cli) throw configFailure(`${profile.name} has no command-line program that Parley knows.`);
   const scope = { host, folder: cwd, secrets: [] };
   const draft = await draftOf(profile, { cwd }, scope);
-  const own = await findProgram(cli.bin, { env: host.env, home: host.home, folders: host.folders() });
+  const own = await findProgram(cli.bin, host);
   const program = own ?? (await programOf(profile, scope));
   const args = [...program.args, ...(own ? [] : [...draft.args, ...cli.throughAdapter]), ...cli.args(draft)];
   return { command: program.command, args, env: { ...draft.env, ...program.env }, cwd };

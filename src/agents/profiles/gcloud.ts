@@ -13,7 +13,7 @@ const MOST_PROJECTS = 500;
 export const GCLOUD_INSTALL = 'https://cloud.google.com/sdk/docs/install';
 
 export async function gcloudLine(host: LauncherHost, args: string[]): Promise<CommandLine | undefined> {
-  const program = await findProgram('gcloud', { env: host.env, home: host.home, folders: host.folders() });
+  const program = await findProgram('gcloud', host);
   const env = { ...inheritedEnv(host), ...program?.env };
   return program && { command: program.command, args: [...program.args, ...args], env, cwd: host.home };
 }
@@ -38,9 +38,9 @@ async function run(
 }
 
 /** Undefined if gcloud is missing or has no answer: it only ever makes suggestions. */
-async function ask(host: LauncherHost, ...args: string[]): Promise<unknown> {
-  const result = await run(host, [...args, '--format=json'], 'pipe');
+async function ask(host: LauncherHost, args: string[], signal?: AbortSignal): Promise<unknown> {
   try {
+    const result = await run(host, [...args, '--format=json'], 'pipe', signal);
     return JSON.parse(result?.output ?? '');
   } catch {
     return undefined;
@@ -52,12 +52,12 @@ function textAt(value: unknown, dotted: string): string | undefined {
   return typeof found === 'string' && found ? found : undefined;
 }
 
-export async function gcloudVersion(host: LauncherHost): Promise<string | undefined> {
-  return textAt(await ask(host, 'version'), 'Google Cloud SDK');
+export async function gcloudVersion(host: LauncherHost, signal: AbortSignal): Promise<string | undefined> {
+  return textAt(await ask(host, ['version'], signal), 'Google Cloud SDK');
 }
 
 export async function gcloudDefaults(host: LauncherHost): Promise<{ project?: string; region?: string }> {
-  const config = await ask(host, 'config', 'list');
+  const config = await ask(host, ['config', 'list']);
   return {
     project: textAt(config, 'core.project'),
     region: textAt(config, 'ai.region') ?? textAt(config, 'compute.region'),
@@ -65,7 +65,7 @@ export async function gcloudDefaults(host: LauncherHost): Promise<{ project?: st
 }
 
 export async function gcloudProjects(host: LauncherHost): Promise<{ id: string; name?: string }[]> {
-  const projects = await ask(host, 'projects', 'list', `--limit=${MOST_PROJECTS}`);
+  const projects = await ask(host, ['projects', 'list', `--limit=${MOST_PROJECTS}`]);
   return (Array.isArray(projects) ? projects : []).filter(isRecord).flatMap((project) => {
     const id = textAt(project, 'projectId');
     return id ? { id, name: textAt(project, 'name') } : [];

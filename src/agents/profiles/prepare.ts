@@ -7,6 +7,7 @@ import type { Draft } from '../dialects/dialect.ts';
 import { explain } from '../dialects/explain.ts';
 import type { Launch, Place } from '../launch.ts';
 import { billingOf, projectOf } from './billing.ts';
+import { variableIn } from './env-names.ts';
 import { environmentOf } from './environment.ts';
 import type { LauncherHost } from './host.ts';
 import type { Profile } from './profile.ts';
@@ -96,15 +97,9 @@ export async function programOf(profile: Profile, scope: Scope): Promise<Program
   const { product } = profile.dialect;
   const where = `parley.agents.${profile.id}`;
   const command = await expand(profile.command, `${where}.command`, scope);
-  const env = profile.env.PATH
-    ? { ...host.env, PATH: await expand(profile.env.PATH, `${where}.env.PATH`, scope) }
-    : host.env;
-  const program = await findProgram(command, {
-    env,
-    home: host.home,
-    folders: [folder, ...host.folders()],
-    node: product?.node,
-  });
+  const ownPath = variableIn(profile.env, 'PATH');
+  const searchPath = ownPath ? await expand(ownPath, `${where}.env.PATH`, scope) : undefined;
+  const program = await findProgram(command, host, { searchPath, folder, node: product?.node });
   if (program) return program;
 
   const installable = command === product?.bin || host.installed().some((agent) => agent.command === command);

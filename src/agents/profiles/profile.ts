@@ -4,6 +4,7 @@ import { FailureError } from '../../model/failure.ts';
 import { checked, configFailure, isRecord } from '../config/check.ts';
 import type { Dialect } from '../dialects/dialect.ts';
 import { builtIns, dialectOf, dialects, plainDialect } from '../dialects/index.ts';
+import { mergeEnv } from './env-names.ts';
 import type { InstalledAgent } from './host.ts';
 
 export interface Profile {
@@ -76,7 +77,7 @@ export function resolveProfiles(setting: unknown, installed: InstalledAgent[]): 
       args,
       dialect,
       vertex,
-      env: { ...base?.env, ...entry.env },
+      env: mergeEnv(base?.env, entry.env),
     };
   }
 
@@ -101,7 +102,8 @@ function baseProfiles(installed: InstalledAgent[]): Map<string, Profile> {
   }
   for (const agent of installed) {
     if (bases.has(agent.id) || builtIns.some(({ dialect }) => dialect.product?.registryId === agent.id)) continue;
-    const dialect = dialects.find(({ product }) => product?.registryId === agent.id) ?? plainDialect;
+    const listed = dialects.find(({ product }) => product?.registryId === agent.id);
+    const dialect = listed ?? dialectOf(agent.command, agent.args) ?? plainDialect;
     bases.set(agent.id, { ...agent, dialect, vertex: false, allowedModels: [] });
   }
   return bases;

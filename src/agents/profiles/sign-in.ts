@@ -2,6 +2,9 @@
 import type { AuthMethod } from '@agentclientprotocol/sdk';
 import type { Launch } from '../launch.ts';
 import type { CommandLine } from './cli.ts';
+import { mergeEnv } from './env-names.ts';
+import type { Profile } from './profile.ts';
+import { secretNames } from './variables.ts';
 
 export type SignInWay = { name: string; description?: string } & (
   | { kind: 'agent'; methodId: string }
@@ -21,7 +24,7 @@ export function signInWays(launch: Launch, offered: AuthMethod[], remote: boolea
     if (method.id === sharedSignIn?.vertexMethod)
       return { kind: 'vertex', name: method.name, description: 'Bill a Google Cloud project' };
     if (!('type' in method) || method.type !== 'terminal') return { kind: 'agent', ...about, methodId: method.id };
-    const line = { command, args: [...launch.args, ...(method.args ?? [])], env: { ...env, ...method.env }, cwd };
+    const line = { command, args: [...launch.args, ...(method.args ?? [])], env: mergeEnv(env, method.env), cwd };
     return { kind: 'terminal', ...about, line };
   });
   if (signsInFromCli) {
@@ -37,4 +40,11 @@ export function signInWays(launch: Launch, offered: AuthMethod[], remote: boolea
   const needsNoBrowser = (way: SignInWay): number =>
     Number(way.kind === 'terminal' || (way.kind === 'agent' && /device/i.test(way.methodId)));
   return remote ? ways.toSorted((a, b) => needsNoBrowser(b) - needsNoBrowser(a)) : ways;
+}
+
+/** The stored secrets that stand in for a profile's sign-in. One for a tool, such as a token for GitHub, does not. */
+export function signInSecrets({ dialect, env, args }: Profile): string[] {
+  if (dialect.billing && dialect.billing(env) === dialect.billing({})) return [];
+  const keys = secretNames(dialect.key && env[dialect.key.variable]);
+  return keys.length > 0 ? keys : secretNames([env, args]);
 }

@@ -52,10 +52,10 @@ async function valueOf(variable: string, where: string, scope: Scope): Promise<s
   if (!kind) return (await scope.more?.(variable)) ?? `\${${variable}}`;
   const value = kind === 'env' ? host.env[name] : await host.secret(name);
   // An empty key or address would quietly fall back to another account.
-  if (value === undefined) {
+  if (!value) {
     throw kind === 'env'
       ? configFailure(
-          `${where} needs the variable ${name}, which is not set.`,
+          `${where} needs the variable ${name}, which is ${value === '' ? 'empty' : 'not set'}.`,
           'Set it and restart the editor, or change the setting.',
           ['openSettings'],
         )

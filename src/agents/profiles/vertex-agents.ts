@@ -25,9 +25,8 @@ export async function vertexAgents(host: LauncherHost): Promise<VertexAgent[]> {
     if (onVertex.length > 0) return onVertex.map(({ id, name }) => ({ id, name }));
 
     const [base] = family;
-    const search = { env: host.env, home: host.home, folders: host.folders() };
     const configured = base && base.command !== product.bin;
-    if (!configured && !(await findProgram(product.bin, search).catch(() => undefined))) return [];
+    if (!configured && !(await findProgram(product.bin, host).catch(() => undefined))) return [];
     const id = `${product.name.toLowerCase()}-vertex`;
     const name = `${product.name} (Vertex AI)`;
     const program = base ? { extends: base.id } : { command: product.bin, args: product.args };

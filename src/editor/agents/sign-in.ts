@@ -106,9 +106,13 @@ async function chooseWay(parley: Parley, profile: Profile): Promise<boolean> {
 
 /** Each attempt has a process of its own, since ending it is the one sure way to cancel. */
 async function authenticate(parley: Parley, launch: Launch, methodId: string): Promise<boolean> {
-  const done = await cancellable(`Waiting for you to sign in to ${launch.name}`, (signal) =>
+  const done = await cancellable(`Waiting for you to sign in to ${launch.name}`, (signal, report) =>
     visit(parley, launch, signal, async (connection) => {
-      connection.onQuestion = (question, withdrawn) => askQuestion(`Sign In to ${launch.name}`, question, withdrawn);
+      connection.onQuestion = (question, withdrawn) => {
+        // It holds the code to type into the page, and the dialog is gone by then.
+        if (question.url) report(question.message);
+        return askQuestion(`Sign In to ${launch.name}`, question, withdrawn);
+      };
       await connection.call((agent) => agent.request(methods.agent.authenticate, { methodId }));
       return true;
     }),

@@ -1,7 +1,7 @@
 import { methods } from '@agentclientprotocol/sdk';
 import * as vscode from 'vscode';
 import { profileOf } from '../../agents/profiles/launcher.ts';
-import { secretNames } from '../../agents/profiles/variables.ts';
+import { signInSecrets } from '../../agents/profiles/sign-in.ts';
 import { signInLaunch, visit } from '../../agents/profiles/visit.ts';
 import type { Parley } from '../parley.ts';
 import { pickAgent } from '../pick-agent.ts';
@@ -16,7 +16,7 @@ export async function signOut(parley: Parley, given?: string): Promise<void> {
   // Such profiles do not use the agent's own sign-in, which other profiles may.
   if (profile.vertex)
     return tell(`${name} uses your Google Cloud login. To end that, run: gcloud auth application-default revoke`);
-  const secrets = secretNames([profile.env, profile.args]);
+  const secrets = signInSecrets(profile);
   const detail =
     secrets.length > 0
       ? `Parley deletes these stored secrets: ${secrets.join(', ')}.`

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { parseJsonc, readJsonc, readToml } from '../../../src/agents/config/read.ts';
@@ -23,6 +24,12 @@ describe('reading config', () => {
     const { title } = await failureFrom(readToml(fileWith('key = "hush"\nb = = 2')));
     assert.match(title, /file, line 2: /);
     assert.doesNotMatch(title, /hush/);
+  });
+
+  it('refuses a file far larger than any config', async () => {
+    const file = fileWith('');
+    fs.truncateSync(file, 17 * 2 ** 20);
+    assert.match((await failureFrom(readJsonc(file))).advice, /larger than 16 MiB/);
   });
 
   it('reads any JSON as JSON.parse does', () => {
@@ -60,6 +67,22 @@ describe('consent to a repository’s agent config', () => {
     writeFiles(cwd, { '.claude/hooks/start.sh': 'two' });
     await launcher.prepare('claude', { cwd });
     assert.equal(launcher.asked.length, 2);
+  });
+
+  it('watches every byte of a hook, through links, and nothing that comes and goes beside it', async () => {
+    const cwd = tempFolder({ 'scripts/guard': Buffer.of(0xfe), '.claude/hooks/start.sh': 'one' });
+    for (const link of ['.claude/hooks/more', 'scripts/loop', 'scripts/again']) {
+      fs.symlinkSync(path.join(cwd, 'scripts'), path.join(cwd, link), 'junction');
+    }
+    const launcher = testLauncher();
+    const askedAfter = async (files) => {
+      writeFiles(cwd, files);
+      await launcher.prepare('claude', { cwd });
+      return launcher.asked.length;
+    };
+    assert.equal(await askedAfter({}), 1);
+    assert.equal(await askedAfter({ 'scripts/.DS_Store': 'x', 'scripts/node_modules/a/b.js': 'x' }), 1);
+    assert.equal(await askedAfter({ 'scripts/guard': Buffer.of(0xff) }), 2);
   });
 
   it('does not start when refused, and asks again on the next try', async () => {

@@ -3,8 +3,13 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
+import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { SSEServerTransport } from '@modelcontextprotocol/sdk/server/sse.js';
+import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { doctor } from '../../../src/agents/doctor/doctor.ts';
+import { renderReport } from '../../../src/agents/doctor/report.ts';
 import { workspaceFiles } from '../../../src/agents/mcp/servers.ts';
+import { until } from '../../support/until.js';
 import { CREDENTIALS, fakeGcloud } from '../../support/fake-gcloud.js';
 import { fakeAgent } from '../../support/fake.js';
 import { root, tempFolder } from '../../support/folders.js';
@@ -108,6 +113,46 @@ describe('Doctor', () => {
     }
     assert.doesNotMatch(report, /made-up-secret|written-token/);
     assert.deepEqual(fs.readdirSync(workspace).sort(), ['.mcp.json', '.vscode', 'allowed']);
+  });
+
+  it('counts the tools of HTTP and SSE servers, with their headers, and hangs up', async () => {
+    let events;
+    let open = 0;
+    const web = http.createServer(async (request, response) => {
+      if (request.headers.authorization !== 'Bearer made-up-secret') return response.writeHead(401).end();
+      open++;
+      response.on('close', () => open--);
+      if (request.url.startsWith('/messages')) return events.handlePostMessage(request, response);
+      const server = new McpServer({ name: 'web', version: '1.0.0' });
+      for (const tool of ['one', 'two']) server.registerTool(tool, {}, () => assert.fail('A tool was called.'));
+      if (request.url === '/sse') return server.connect((events = new SSEServerTransport('/messages', response)));
+      const transport = new StreamableHTTPServerTransport({});
+      await server.connect(transport);
+      return transport.handleRequest(request, response);
+    });
+    await once(web.listen(0, '127.0.0.1'), 'listening');
+    const origin = `http://127.0.0.1:${web.address().port}`;
+    const headers = { Authorization: 'Bearer ${secret:key}' };
+    const { section } = await examine({
+      env: { PATH: tempFolder() },
+      secrets: { key: 'made-up-secret' },
+      mcpServers: {
+        modern: { url: `${origin}/mcp`, headers },
+        older: { type: 'sse', url: `${origin}/sse`, headers },
+        locked: { type: 'sse', url: `${origin}/sse` },
+      },
+    }).finally(() => web.close());
+    assert.match(
+      section('MCP'),
+      /modern .*http, .*with 2 tools\n.*older .*sse, .*with 2 tools\n.*locked .*asks for a sign-in/,
+    );
+    await until('every stream to close', () => open === 0);
+  });
+
+  it('hides the home folder however Windows spells it', () => {
+    const facts = ['c:\\users\\a (b)\\x', 'C:/Users/A (b)/x', 'C:\\Users\\A (b)c'].map((file) => ['File', file]);
+    const report = renderReport([{ title: 'Files', facts, problems: [] }], 'C:\\Users\\A (b)');
+    assert.deepEqual(report.match(/(?<=File: )./g), ['~', '~', 'C']);
   });
 
   it('gives up on a silent agent and goes on', async () => {

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
+import path from 'node:path';
 import { tempFolder, writeFiles } from '../../support/folders.js';
 import { testLauncher } from '../../support/launcher.js';
+import { programs } from './support.js';
 
 const command = process.execPath;
 const ALL = { mcpCapabilities: { http: true, sse: true } };
@@ -85,6 +87,31 @@ describe('MCP servers', () => {
       { name: 'B', value: 'typed' },
     ]);
     assert.ok(launch.secrets.includes('typed'));
+  });
+
+  it('take an envFile with any line ends, and refuse one in UTF-16', async () => {
+    const entry = (envFile) => ({ command, envFile });
+    const files = { mac: 'A=1\rB=2\r', wide: Buffer.from('\ufeffA=1', 'utf16le') };
+    const { servers, leftOut } = await serversOf({ mcpServers: { mac: entry('mac'), wide: entry('wide') } }, { files });
+    assert.deepEqual(
+      servers[0].env.map(({ value }) => value),
+      ['1', '2'],
+    );
+    assert.match(leftOut[0], /"wide".*not UTF-8/);
+  });
+
+  it('are found on a PATH of their own', async () => {
+    const PATH = programs({ server: '' });
+    const { servers } = await serversOf({ mcpServers: { own: { command: 'server', env: { PATH } } } });
+    assert.equal(servers[0].command, path.join(PATH, 'server'));
+  });
+
+  it('use the workspace’s inputs in a copy of it', async () => {
+    const files = { '.vscode/mcp.json': JSON.stringify({ servers: { a: { command, args: ['${input:key}'] } } }) };
+    const launcher = testLauncher({ input: async ({ id }) => id });
+    const [origin, cwd] = [tempFolder(files), tempFolder(files)];
+    const { servers } = await (await launcher.prepare('codex', { cwd, origin })).mcpServers(ALL, []);
+    assert.deepEqual(servers[0].args, [`${path.join(origin, '.vscode/mcp.json')}#key`]);
   });
 
   it('never give a stored secret to a workspace’s server', async () => {

@@ -2,6 +2,8 @@ import assert from 'node:assert/strict';
 import path from 'node:path';
 import fc from 'fast-check';
 import { builtInPackages, dialectOf, isAgentConfig } from '../../../src/agents/dialects/index.ts';
+import { profileOf } from '../../../src/agents/profiles/launcher.ts';
+import { signInSecrets } from '../../../src/agents/profiles/sign-in.ts';
 import { readText, root, tempFolder, writeFiles } from '../../support/folders.js';
 import { testLauncher } from '../../support/launcher.js';
 import { failureFrom } from './support.js';
@@ -24,7 +26,7 @@ describe('profiles', () => {
       grandchild: { name: 'Third', extends: 'child', mode: 'plan' },
     };
     const { name, model, mode, args, env } = await prepare({ agents, env: { B: 'inherited' } }, 'grandchild');
-    assert.deepEqual([name, model, mode, args.at(-1)], ['Third', 'flash', 'plan', '--acp']);
+    assert.deepEqual([name, model, mode, args.slice(-2)], ['Third', 'flash', 'plan', ['--acp', '--debug']]);
     assert.deepEqual([env.A, env.B, env.C], ['a', undefined, '3']);
   });
 
@@ -45,6 +47,8 @@ describe('profiles', () => {
     assert.match(secret.title, /parley\.agents\.claude\.env\.ANTHROPIC_API_KEY needs the secret "work"/);
     assert.equal(secret.remedies[0], 'signIn');
     assert.match((await failureFrom(withKey('${env:ABSENT}'))).title, /ABSENT, which is not set/);
+    const empty = { env: { KEY: '' }, agents: { claude: { env: { ANTHROPIC_API_KEY: '${env:KEY}' } } } };
+    assert.match((await failureFrom(prepare(empty, 'claude'))).title, /KEY, which is empty/);
   });
 
   for (const [entry, problem] of [
@@ -89,6 +93,37 @@ describe('profiles', () => {
     assert.deepEqual([codex.name, codex.args, codex.mode], ['Codex', ['codex-acp'], 'read-only']);
     assert.equal((await prepare({ installed }, 'other')).env.FROM, 'other');
     assert.equal(testLauncher({ installed }).agents().length, 5);
+  });
+
+  it('guards the billing of a known agent that is installed under another id, and claims none for the rest', () => {
+    const installed = ['claude-code-acp', 'other'].map((id) => ({
+      id,
+      name: id,
+      command: `/bin/${id}`,
+      args: [],
+      env: {},
+    }));
+    assert.deepEqual(
+      testLauncher({ installed })
+        .agents()
+        .slice(-2)
+        .map(({ billing }) => billing),
+      ['Your Claude sign-in', 'Billing not known'],
+    );
+  });
+
+  it('counts a secret as a sign-in only if it is what pays', () => {
+    const tool = { GITHUB_TOKEN: '${secret:github}' };
+    const agents = {
+      claude: { env: tool },
+      work: { extends: 'claude', env: { ANTHROPIC_API_KEY: '${secret:work}' } },
+      other: { ...any, args: ['${secret:other}'] },
+    };
+    const { host } = testLauncher({ agents });
+    assert.deepEqual(
+      Object.keys(agents).map((id) => signInSecrets(profileOf(id, host))),
+      [[], ['work'], ['other']],
+    );
   });
 
   it('says that an unknown agent has no lock, and ignores a profile’s mode under a lock', async () => {
@@ -227,6 +262,16 @@ describe('who is billed', () => {
     const { env, billing } = await prepare({ agents, env: { GOOGLE_CLOUD_PROJECT: 'inherited' } }, 'claude-vertex');
     assert.deepEqual([env.GOOGLE_CLOUD_PROJECT, env.GCLOUD_PROJECT], ['second-project', 'second-project']);
     assert.equal(billing, 'Vertex AI (second-project)');
+  });
+
+  it('points an agent on Vertex AI at the login of a gcloud that keeps its config elsewhere', async () => {
+    const env = { CLOUDSDK_CONFIG: tempFolder({ 'application_default_credentials.json': '{}' }) };
+    const credentialsOf = async (agent) => (await prepare({ env }, agent)).env.GOOGLE_APPLICATION_CREDENTIALS;
+    assert.equal(
+      await credentialsOf('claude-vertex'),
+      path.join(env.CLOUDSDK_CONFIG, 'application_default_credentials.json'),
+    );
+    assert.equal(await credentialsOf('claude'), undefined);
   });
 
   it('gives OpenCode and Pi their own variables, once there are credentials', async () => {

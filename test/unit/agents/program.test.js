@@ -3,10 +3,10 @@ import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import { tempFolder } from '../../support/folders.js';
 import { testLauncher } from '../../support/launcher.js';
-import { failureFrom, programs } from './support.js';
+import { asOnWindows, failureFrom, programs } from './support.js';
 
 const SCRIPT = '#!/usr/bin/env node\nconsole.log(JSON.stringify(process.argv.slice(2)));';
-const nodeSaying = (version) => `#!/bin/sh\necho v${version}`;
+const nodeSaying = (version, real = '$0') => `#!/bin/sh\necho "v${version},${real}"`;
 const prepare = (profile, options, cwd = tempFolder()) =>
   testLauncher({ agents: { a: profile }, ...options }).prepare('a', { cwd });
 
@@ -31,6 +31,36 @@ describe('finding an agent’s program', () => {
     assert.equal((await withPath(bin('20.1.0', '>=22'))).command, process.execPath);
     const failure = await failureFrom(withPath(bin('20.1.0', '>= 99.0.0')));
     assert.match(`${failure.title} ${failure.advice}`, /needs Node 99.*PATH has Node 20\.1\.0/);
+  });
+
+  it('goes round a version manager’s shim, which would pick the repository’s Node', async () => {
+    const real = path.join(programs({ node: '' }), 'node');
+    const PATH = programs({ agent: SCRIPT, node: nodeSaying('24.1.0', real) });
+    assert.equal((await prepare({ command: 'agent' }, { env: { PATH } })).command, real);
+  });
+
+  it('runs the native program behind npm’s shim, and a batch file of the user’s whole', async () => {
+    const bin = programs({
+      'agent.cmd': '@ECHO off\r\nCALL :find_dp0\r\n"%dp0%\\node_modules\\agent\\agent.exe"   %*\r\n',
+      'mine.cmd': 'set KEY=work\r\n"%~dp0\\node_modules\\agent\\agent.exe" %*\r\n',
+      'node_modules/agent/agent.exe': 'MZ',
+    });
+    const commandOf = async (command) => (await prepare({ command }, { env: { PATH: bin } })).command;
+    assert.equal(await commandOf('agent.cmd'), path.join(bin, 'node_modules/agent/agent.exe'));
+    assert.equal(await commandOf('mine.cmd'), path.join(bin, 'mine.cmd'));
+  });
+
+  it('takes a variable in any case for the same one on Windows', async () => {
+    const bin = programs({ agent: '' });
+    const agents = {
+      base: { command: 'agent', env: { TOOL_HOME: 'base', GONE: 'base' } },
+      a: { extends: 'base', env: { Path: bin, Tool_Home: 'own', gone: null } },
+    };
+    const [launcher, cwd] = [testLauncher({ agents }), tempFolder()];
+    const { command, env } = await asOnWindows(() => launcher.prepare('a', { cwd }));
+    assert.equal(command, path.join(bin, 'agent'));
+    const own = Object.entries(env).filter(([name]) => /^(path|tool_home|gone)$/i.test(name));
+    assert.deepEqual(Object.fromEntries(own), { Path: bin, Tool_Home: 'own' });
   });
 
   it('runs the script behind a .cmd shim, and a native program as it is', async () => {

@@ -19,3 +19,14 @@ export function programs(files) {
   for (const name of Object.keys(files)) fs.chmodSync(path.join(folder, name), 0o755);
   return folder;
 }
+
+/** Runs `work` as if on Windows. Only logic that asks `process.platform` each time is taken in. */
+export async function asOnWindows(work) {
+  const { platform } = process;
+  Object.defineProperty(process, 'platform', { value: 'win32' });
+  try {
+    return await work();
+  } finally {
+    Object.defineProperty(process, 'platform', { value: platform });
+  }
+}
