@@ -1,3 +1,5 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import { install } from '../../src/agents/install/install.ts';
 import { agentFolder, installedAgents } from '../../src/agents/install/records.ts';
@@ -25,6 +27,18 @@ export function installer(server, { storage = tempFolder(), ...options } = {}) {
       const { listings } = await fetchRegistry(storage, server.url);
       const { release } = listings.find((listing) => listing.id === id);
       await install(release, { host, signal: new AbortController().signal, ...work });
+    },
+    /** Installs in another process, as a second window would. Returns the function that kills it. */
+    installElsewhere(id) {
+      const given = [{ url: server.url }, { storage, home: host.home, env: host.env }].map((value) =>
+        JSON.stringify(value),
+      );
+      const script = `const { installer } = await import(${JSON.stringify(import.meta.url)});
+        await installer(${given.join()}).install(${JSON.stringify(id)});`;
+      const args = ['--import', import.meta.resolve('./load-source.js'), '--input-type=module', '-e', script];
+      const other = spawn(process.execPath, args, { env: { ...host.env, TMPDIR: host.home }, stdio: 'inherit' });
+      const exited = once(other, 'exit');
+      return () => (other.kill('SIGKILL'), exited);
     },
     async ask(agent) {
       const sessions = testSessions(launcher);

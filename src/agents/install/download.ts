@@ -18,7 +18,10 @@ export async function* download(
       url = secure(response.headers.get('location') ?? '', url);
       response = await fetch(url, { signal, redirect: 'manual' });
     }
-    if (!response.ok || !response.body) throw new Error(`it answered ${response.status} ${response.statusText}`.trim());
+    if (!response.ok || !response.body) {
+      await response.body?.cancel();
+      throw new Error(`it answered ${response.status} ${response.statusText}`.trim());
+    }
     const total = Number(response.headers.get('content-length'));
     let bytes = 0;
     for await (const chunk of response.body as AsyncIterable<Uint8Array>) {

@@ -6,7 +6,6 @@ import { valueAt } from '../config/check.ts';
 import type { InstalledAgent } from '../profiles/host.ts';
 import { releaseSchema, type Release } from './release.ts';
 
-export const RECORD_FILE = 'installed.json';
 export const RECORD_VERSION = 1;
 
 /** `folder` lies beside the record, and `program` is relative to it. */
@@ -18,6 +17,10 @@ export type InstallRecord = z.infer<typeof recordSchema>;
 
 export function agentFolder(storage: string, id: Release['id']): string {
   return path.join(storage, 'agents', id);
+}
+
+export function recordFile(storage: string, id: Release['id']): string {
+  return path.join(agentFolder(storage, id), 'installed.json');
 }
 
 export function storedIds(storage: string): string[] {
@@ -32,7 +35,7 @@ export function storedIds(storage: string): string[] {
 export function readRecord(storage: string, id: string): InstallRecord | 'newer' | undefined {
   let stored: unknown;
   try {
-    stored = JSON.parse(readFileSync(path.join(agentFolder(storage, id), RECORD_FILE), 'utf8'));
+    stored = JSON.parse(readFileSync(recordFile(storage, id), 'utf8'));
   } catch {
     return undefined;
   }

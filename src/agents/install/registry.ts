@@ -79,7 +79,8 @@ function releaseOf(entry: z.infer<typeof entrySchema>, platform: string): Releas
     return { id, name, version, args, env, source: { kind: 'binary', ...source } };
   }
   const kind = distribution.npx ? 'npx' : 'uvx';
-  if (!distribution[kind]) return undefined;
+  // Windows on Arm runs x64 programs too.
+  if (!distribution[kind]) return platform === 'windows-aarch64' ? releaseOf(entry, 'windows-x86_64') : undefined;
   const { package: specifier, args, env } = distribution[kind];
   const [, packageName, pinned] = SPECIFIERS[kind].exec(specifier) ?? [];
   if (!packageName) throw new Error(`${id}: "${specifier}" is not the name of a package.`);

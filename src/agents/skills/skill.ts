@@ -3,7 +3,7 @@ import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import type { Attachment } from '../../model/thread.ts';
 import { fenced } from '../../model/transcript.ts';
-import { readText } from '../config/read.ts';
+import { readPlainText, readText } from '../config/read.ts';
 import { isInside, resolveLinks } from '../paths.ts';
 
 /** For SKILL.md, and again for the files that go with it. Every byte is billed as input. */
@@ -20,9 +20,7 @@ export interface Skill {
 export async function readSkill(file: string): Promise<Skill> {
   if (!/\.md$/i.test(await resolveLinks(file))) throw new Error(`${file} is a link to something other than Markdown.`);
   if ((await stat(file)).size > MAX_BYTES) throw new Error(`${file} is larger than ${MAX_BYTES / 1024} KiB.`);
-  const text = (await readText(file)) ?? '';
-  if (text.includes('\0')) throw new Error(`${file} is not UTF-8 text.`);
-  return parseSkill(text, file);
+  return parseSkill((await readPlainText(file)) ?? '', file);
 }
 
 export function parseSkill(text: string, file: string): Skill {
@@ -59,7 +57,7 @@ export async function attachmentOf(skill: Skill, inline = false): Promise<Attach
 async function namedFiles(folder: string, instructions: string): Promise<string[]> {
   const parts: string[] = [];
   let left = MAX_BYTES;
-  const words = (instructions.match(/[\w./-]+/g) ?? []).map((word) => word.replace(/^\.\/|\.$/g, ''));
+  const words = (instructions.match(/[\p{L}\p{M}\p{N}_./-]+/gu) ?? []).map((word) => word.replace(/^\.\/|\.$/g, ''));
   for (const name of new Set(words.filter((word) => /\.(md|txt)$/i.test(word) && !/^skill\.md$/i.test(word)))) {
     const file = await resolveLinks(path.join(folder, name));
     const stats = isInside(folder, file) ? await stat(file).catch(() => undefined) : undefined;

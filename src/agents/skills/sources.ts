@@ -1,8 +1,9 @@
 // Turns an entry of `parley.skills` into a folder. A git URL is cloned once, and fetched again only on request.
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, rm, stat } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
+import { renameOver } from '../../disk/replace-file.ts';
 import { mask } from '../../model/mask.ts';
 import { digestOf } from '../config/repository.ts';
 import { runTool, ToolError, type Work } from '../install/tool.ts';
@@ -13,7 +14,16 @@ import { expand } from '../profiles/variables.ts';
 const CACHE = 'skills/v1';
 
 /** Links become plain files, so that a repository cannot have a file of the user's sent as a skill. */
-const GIT_CONFIG = ['core.symlinks=false', `core.hooksPath=${os.devNull}`, 'core.fsmonitor=false', 'gc.auto=0'];
+const GIT_CONFIG = [
+  'core.symlinks=false',
+  `core.hooksPath=${os.devNull}`,
+  'core.fsmonitor=false',
+  'gc.auto=0',
+  'core.longpaths=true',
+  'core.autocrlf=false',
+];
+/** No fetch takes this long, so a scratch folder of this age is a killed editor's. */
+const ABANDONED_MS = 24 * 60 * 60 * 1000;
 
 export function isGitUrl(entry: string): boolean {
   return /^((https?|ssh|git|file):\/\/|\w[\w.-]*@\w[\w.-]*:)/.test(entry);
@@ -39,12 +49,13 @@ export function needsClone(entry: string, host: LauncherHost): boolean {
 
 /** Clones beside the cache and renames, so that a failed fetch or a second window never leaves half a clone. */
 export async function clone(entry: string, work: Work): Promise<void> {
-  const [url = '', ref = 'HEAD'] = entry.split('#');
+  const [url = '', ref] = entry.split('#');
   const folder = cloneFolder(entry, work.host);
   const replaces = existsSync(folder);
   await mkdir(path.dirname(folder), { recursive: true });
+  await clearAbandoned(path.dirname(folder));
   const scratch = await mkdtemp(`${folder}.new-`);
-  const fresh = path.join(scratch, 'fresh');
+  const [fresh, old] = [path.join(scratch, 'fresh'), path.join(scratch, 'old')];
   const git = (cwd: string, ...args: string[]): Promise<void> =>
     runTool(
       'git',
@@ -55,19 +66,34 @@ export async function clone(entry: string, work: Work): Promise<void> {
   try {
     work.progress?.(`Fetching ${mask(url, [])}`);
     await git(scratch, 'init', '--quiet', '--template=', fresh);
-    await git(fresh, 'fetch', '--quiet', '--depth=1', '--no-tags', '--', url, ref);
+    await git(fresh, 'fetch', '--quiet', '--depth=1', '--no-tags', '--', url, ref || 'HEAD');
     await git(fresh, 'checkout', '--quiet', '--detach', 'FETCH_HEAD');
-    await rm(path.join(fresh, '.git'), { recursive: true });
+    await remove(path.join(fresh, '.git'));
     // If another window has made the first clone meanwhile, it stays: that window is reading it.
-    if (replaces) await rename(folder, path.join(scratch, 'old'));
-    await rename(fresh, folder).catch((error: unknown) => {
-      if (!existsSync(folder)) throw error;
+    if (replaces) await renameOver(folder, old);
+    await renameOver(fresh, folder).catch(async (error: unknown) => {
+      if (existsSync(folder)) return;
+      if (replaces) await renameOver(old, folder);
+      throw error;
     });
   } catch (error) {
     throw error instanceof ToolError ? new Error(error.output.split('\n')[0] || error.message) : error;
   } finally {
-    await rm(scratch, { recursive: true, force: true });
+    await remove(scratch).catch(() => {});
   }
+}
+
+async function clearAbandoned(cache: string): Promise<void> {
+  for (const name of await readdir(cache)) {
+    const scratch = path.join(cache, name);
+    const stats = name.includes('.new-') ? await stat(scratch).catch(() => undefined) : undefined;
+    if (stats && Date.now() - stats.mtimeMs > ABANDONED_MS) await remove(scratch).catch(() => {});
+  }
+}
+
+/** On Windows a virus scanner holds new files for a moment. */
+function remove(folder: string): Promise<void> {
+  return rm(folder, { recursive: true, force: true, maxRetries: 5 });
 }
 
 function cloneFolder(entry: string, host: LauncherHost): string {

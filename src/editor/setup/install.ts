@@ -70,7 +70,8 @@ async function manage(
     return true;
   }
   async function goBack(): Promise<boolean> {
-    tell(`${name} is back at ${rollBack(launcher.host.storage, id).version}.`);
+    const { version } = await rollBack(launcher.host.storage, id);
+    tell(`${name} is back at ${version}.`);
     launcher.refresh();
     return true;
   }

@@ -1,13 +1,9 @@
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import fs from 'node:fs';
-import path from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { installedAgents } from '../../../src/agents/install/records.ts';
 import { rollBack, uninstall } from '../../../src/agents/install/store.ts';
 import { tarGz, zip } from '../../support/archives.js';
-import { readText, root, writeFiles } from '../../support/folders.js';
+import { readText, writeFiles } from '../../support/folders.js';
 import { agentRegistry } from '../../support/registry.js';
 import { until } from '../../support/until.js';
 import { agentSaying, installer } from '../../support/installing.js';
@@ -40,7 +36,7 @@ describe('installing a binary agent', () => {
     await install('2.0.0', tarGz({ agent: agentSaying('Two') }));
     server.close();
     assert.equal(await user.ask('tool'), 'Two');
-    assert.equal(rollBack(user.storage, 'tool').version, '1.0.0');
+    assert.equal((await rollBack(user.storage, 'tool')).version, '1.0.0');
     assert.equal(await user.ask('tool'), 'One');
     await uninstall(user.storage, 'tool');
     assert.deepEqual([installedAgents(user.storage), user.stored('tool')], [[], []]);
@@ -94,21 +90,13 @@ describe('installing a binary agent', () => {
   it('spares another window’s install while it lives, and clears it up once that is killed', async () => {
     await install('1.0.0');
     server.listBinary('tool', '2.0.0', stall);
-    const script = `const { installer } = await import(${JSON.stringify(import.meta.resolve('../../support/installing.js'))});
-      await installer(${JSON.stringify({ url: server.url })}, ${JSON.stringify({ storage: user.storage })}).install('tool');`;
-    const loader = pathToFileURL(path.join(root, 'test/support/load-source.js'));
-    const env = { ...user.host.env, TMPDIR: user.host.home };
-    const other = spawn(process.execPath, ['--import', loader, '--input-type=module', '-e', script], {
-      env,
-      stdio: 'inherit',
-    });
+    const kill = user.installElsewhere('tool');
     try {
       await until('the download', () => server.requests.includes('/tool/2.0.0'));
       await install('1.5.0');
       assert.ok(user.stored('tool').includes('2.0.0'));
     } finally {
-      other.kill('SIGKILL');
-      await once(other, 'exit');
+      await kill();
     }
     assert.equal(program(), STUB);
     await uninstall(user.storage, 'absent');
@@ -125,6 +113,15 @@ describe('installing a binary agent', () => {
     held[1].end(STUB);
     await Promise.all(installs);
     assert.deepEqual([installedAgents(user.storage), user.stored('tool')], [first, ['1.0.0']]);
+  });
+
+  it('keeps the copies of an agent whose record cannot be read just now', async () => {
+    await install('1.0.0');
+    const record = readText(user.storage, 'agents/tool/installed.json');
+    writeFiles(user.storage, { 'agents/tool/installed.json': '' });
+    await uninstall(user.storage, 'another');
+    writeFiles(user.storage, { 'agents/tool/installed.json': record });
+    assert.equal(program(), STUB);
   });
 
   it('mends a damaged record, and leaves one of a newer format alone', async () => {

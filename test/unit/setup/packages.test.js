@@ -60,6 +60,23 @@ describe('installing a package', () => {
     assert.deepEqual(user.stored('tool'), []);
   });
 
+  it('leaves no npm and no agent when the host is killed, and the next install clears up', async () => {
+    const user = installer(server, { home: npmHome(), env: { PATH: pathWithoutAgents('npm') } });
+    const publish = () => server.publish('@scope/tool', '1.0.0', { 'tool.js': '' }, { bin: 'tool.js' });
+    let download;
+    publish();
+    server.serve('/@scope/tool/-/1.0.0.tgz', (response) => (download = response));
+    listNpm('1.0.0');
+    const kill = user.installElsewhere('tool');
+    await until('npm to download', () => download).finally(kill);
+    await until('npm to hang up', () => download.closed);
+    assert.deepEqual(installedAgents(user.storage), []);
+
+    publish();
+    await user.install('tool');
+    assert.deepEqual([installedAgents(user.storage).length, user.stored('tool')], [1, ['1.0.0']]);
+  });
+
   it('says where to get a package manager that is missing', async () => {
     const user = installer(server, { env: { PATH: tempFolder() } });
     listNpm('1.0.0');

@@ -57,6 +57,16 @@ describe('the agent registry', () => {
     );
   });
 
+  it('gives Windows on Arm the x64 build if there is nothing else', () => {
+    const binary = { 'windows-x86_64': { archive: 'https://example.invalid/a.zip', cmd: './a.exe' } };
+    const agents = [entry({ binary }), entry({ binary, npx: { package: 'tool' } })];
+    const { listings } = parseRegistry({ version: '1.0.0', agents }, 'windows-aarch64');
+    assert.deepEqual(
+      listings.map(({ release }) => release.source.kind),
+      ['binary', 'npx'],
+    );
+  });
+
   it('makes of any entry a valid release or a problem', () => {
     const distribution = fc.oneof(fc.jsonValue(), fc.record({ npx: fc.record({ package: fc.string() }) }));
     fc.assert(

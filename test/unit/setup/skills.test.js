@@ -1,5 +1,8 @@
 import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
+import http from 'node:http';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import fc from 'fast-check';
@@ -7,7 +10,7 @@ import { skillsHook } from '../../../src/agents/skills/hook.ts';
 import { loadSkills, updateSkills } from '../../../src/agents/skills/library.ts';
 import { attachmentOf, parseSkill } from '../../../src/agents/skills/skill.ts';
 import { fakeAgent } from '../../support/fake.js';
-import { commitFiles, git, gitRepository, tempFolder } from '../../support/folders.js';
+import { commitFiles, git, gitEnv, gitRepository, tempFolder, writeFiles } from '../../support/folders.js';
 import { testLauncher } from '../../support/launcher.js';
 import { testSessions } from '../../support/sessions.js';
 
@@ -88,6 +91,34 @@ describe('skills', () => {
     assert.match((await updateSkills([url], work)).problems[0], /does not appear to be a git repository/);
     assert.deepEqual(bodies(await loadSkills([url], work)), { a: 'Two' });
     assert.equal(fs.readdirSync(path.join(work.host.storage, 'skills/v1')).length, 2);
+  });
+
+  it('fetches a commit over HTTP, asks for no password, and clears up after a killed editor', async () => {
+    const repository = gitRepository({ 'SKILL.md': 'One' });
+    const commit = git(repository, 'rev-parse', 'HEAD');
+    commitFiles(repository, { 'SKILL.md': 'Two' });
+    const web = http.createServer((request, response) => {
+      if (!request.url.startsWith('/tidy.git/')) return response.writeHead(401, { 'www-authenticate': 'Basic' }).end();
+      const greeting = request.method === 'GET';
+      const args = ['upload-pack', '--stateless-rpc', ...(greeting ? ['--advertise-refs'] : []), repository];
+      const pack = spawn('git', args, { env: { ...gitEnv, GIT_PROTOCOL: 'version=2' } });
+      response.setHeader('content-type', `application/x-git-upload-pack-${greeting ? 'advertisement' : 'result'}`);
+      request.pipe(pack.stdin.on('error', () => {}));
+      return pack.stdout.pipe(response);
+    });
+    await once(web.listen(0, '127.0.0.1'), 'listening');
+    const origin = `http://127.0.0.1:${web.address().port}`;
+    const work = workOf({ env: { GIT_CONFIG_NOSYSTEM: '1' } });
+    const abandoned = path.join(work.host.storage, 'skills/v1/digest.new-123456');
+    writeFiles(abandoned, { 'fresh/SKILL.md': '' });
+    fs.utimesSync(abandoned, 0, 0);
+
+    const library = await loadSkills([`${origin}/tidy.git#${commit}`, `${origin}/private.git`], work).finally(() =>
+      web.close(),
+    );
+    assert.deepEqual(bodies(library), { tidy: 'One' });
+    assert.match(library.problems.join(), /private\.git.*terminal prompts disabled/);
+    assert.equal(fs.readdirSync(path.dirname(abandoned)).length, 1);
   });
 
   it('sends no file from outside a skill', async () => {
