@@ -20,14 +20,21 @@ export interface StoredChat {
   size: number;
 }
 
+interface Line {
+  format?: string;
+  version?: number;
+  offset?: number;
+  patch?: Patch;
+}
+
 export async function readChatFile(file: string): Promise<StoredChat> {
   if ((await fs.stat(file)).size > MAX_CHAT_FILE) throw new Error(`${file} is over 1 GiB, too large to open.`);
   const bytes = await fs.readFile(file);
   const thread = emptyThread('', '');
-  for (let start = 0, end = 0; start < bytes.length; start = end + 1) {
+  for (let start = 0, end = 0; start <= bytes.length; start = end + 1) {
     end = bytes.indexOf(NEWLINE, start);
     if (end < 0) end = bytes.length;
-    const line = parse(bytes.toString('utf8', start, end));
+    const line = parse<Line>(bytes.toString('utf8', start, end));
     if (start === 0 && line?.format !== FORMAT) throw new Error(`${file} is not a Parley chat.`);
     if (start === 0 && line?.version !== VERSION)
       throw new Error(`${file} was saved by a newer Parley. Update to open it.`);
@@ -70,9 +77,10 @@ function records(size: number, patches: Patch[]): Buffer {
   return Buffer.concat(lines);
 }
 
-function parse(line: string): { format?: string; version?: number; offset?: number; patch?: Patch } | undefined {
+/** Undefined if the line is torn. */
+export function parse<Value>(line: string): Value | undefined {
   try {
-    return JSON.parse(line) as ReturnType<typeof parse>;
+    return JSON.parse(line) as Value;
   } catch {
     return undefined;
   }

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { makeFolder } from '../disk/make-folder.ts';
 import { replaceFile } from '../disk/replace-file.ts';
 import type { Thread } from '../model/thread.ts';
-import { readChatFile, wholeChatFile, type StoredChat } from './chat-file.ts';
+import { parse, readChatFile, wholeChatFile, type StoredChat } from './chat-file.ts';
 import type { Unsent } from './chat.ts';
 
 const VERSION = 1;
@@ -57,7 +57,9 @@ export class ChatStore {
       fs.readFile(this.index, 'utf8').catch(unlessMissing),
     ]);
     const lines = index.split('\n');
-    const known = new Map(lines.flatMap(parseSummary).map((summary) => [summary.id, summary]));
+    const known = new Map(
+      lines.flatMap((line) => parse<ChatSummary>(line) ?? []).map((summary) => [summary.id, summary]),
+    );
     const summaries: ChatSummary[] = [];
     for (const id of names.filter((name) => name.endsWith('.jsonl')).map((name) => name.slice(0, -'.jsonl'.length))) {
       const summary = known.get(id) ?? (await this.recover(id));
@@ -71,8 +73,10 @@ export class ChatStore {
 
   async readUnsent(id: string): Promise<Unsent | undefined> {
     const text = await fs.readFile(this.unsentFile(id), 'utf8').catch(unlessMissing);
-    if (text === undefined) return undefined;
-    const { version, ...unsent } = JSON.parse(text) as Unsent & { version: number };
+    // A damaged draft must not keep its chat from opening.
+    const stored = parse<Unsent & { version: number }>(text ?? '');
+    if (!stored) return undefined;
+    const { version, ...unsent } = stored;
     if (version !== VERSION) throw new Error(`${this.unsentFile(id)} was saved by a newer Parley. Update to open it.`);
     return unsent;
   }
@@ -84,10 +88,14 @@ export class ChatStore {
   }
 
   async delete(id: string): Promise<void> {
-    await Promise.all([this.fileOf(id), this.unsentFile(id)].map((file) => fs.rm(file, { force: true })));
+    // With its draft, its caches, and any copy that was being written when a window was killed.
+    const names = ((await fs.readdir(this.folder).catch(unlessMissing)) ?? []).filter((name) =>
+      name.startsWith(`${id}.`),
+    );
+    await Promise.all(names.map((name) => fs.rm(path.join(this.folder, name), { force: true })));
     // The index would keep the title.
     const lines = ((await fs.readFile(this.index, 'utf8').catch(unlessMissing)) ?? '').split('\n');
-    await this.write(this.index, lines.filter((line) => parseSummary(line)[0]?.id !== id).join('\n'));
+    await this.write(this.index, lines.filter((line) => parse<ChatSummary>(line)?.id !== id).join('\n'));
   }
 
   private unsentFile(id: string): string {
@@ -102,14 +110,6 @@ export class ChatStore {
   private async write(file: string, data: string | Buffer): Promise<void> {
     await makeFolder(this.folder);
     await replaceFile(file, data);
-  }
-}
-
-function parseSummary(line: string): ChatSummary[] {
-  try {
-    return line ? [JSON.parse(line) as ChatSummary] : [];
-  } catch {
-    return [];
   }
 }
 

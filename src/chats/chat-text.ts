@@ -29,10 +29,6 @@ export async function readChatText(store: ChatStore, { id, updated }: ChatSummar
   return { updated, grams: bytes.subarray(HEADER, start), text: () => encoded.toString() };
 }
 
-export function deleteChatText(store: ChatStore, id: string): Promise<void> {
-  return fs.rm(cacheOf(store, id), { force: true });
-}
-
 export function mayHold({ grams }: ChatText, hash: number): boolean {
   return (grams[(hash >>> 3) & (grams.length - 1)]! & (1 << (hash & 7))) !== 0;
 }

@@ -20,6 +20,8 @@ interface Events {
   /** Something that a view shows beside the thread has changed. */
   state: [];
   unsent: [];
+  /** The composer's message is about to go, and will wait for what a listener is `attaching`. */
+  sending: [];
   /** Text for the view to add to the draft. */
   compose: [text: string];
 }
@@ -32,6 +34,9 @@ export class Chat extends EventEmitter<Events> {
   unread = false;
   following = false;
   startFailure: Failure | null = null;
+  /** Whether another window has gone on with the same stored chat. */
+  isOvertaken = (): boolean => false;
+  private starting?: Promise<unknown>;
   private readonly arriving = new Set<Promise<void>>();
 
   constructor(
@@ -78,28 +83,30 @@ export class Chat extends EventEmitter<Events> {
   /** Sends the composer's text with its chips. During a turn it steers if asked to and able, and else queues. */
   async send(text: string, steer = false): Promise<void> {
     this.setUnsent({ draft: '' });
+    this.emit('sending');
     const arrived = this.arriving.size > 0 ? await Promise.allSettled(this.arriving) : [];
     // The user is told why, and may not want the message to go without it.
     if (arrived.some(({ status }) => status === 'rejected')) return this.compose(text);
     const { attachments } = this;
     if (!text.trim() && attachments.length === 0) return;
-    // Only a running agent can say whether it takes them.
-    if (attachments.some(({ content }) => 'data' in content)) await this.session.start().catch(() => {});
+    this.selection = undefined;
+    this.setUnsent({ attachments: [] });
+    // Only a running agent can say whether it takes them. A later message waits its turn.
+    if (attachments.some(({ content }) => 'data' in content)) this.starting = this.session.start().catch(() => {});
+    if (this.starting) await this.starting;
     const problem = attachments.map((attachment) => this.problemWith(attachment)).find(Boolean);
     if (problem) {
-      this.compose(text);
+      this.giveBack({ text, attachments });
       throw new Error(`${problem} Remove it to send the message.`);
     }
-    this.selection = undefined;
-    this.setUnsent({
-      attachments: this.unsent.attachments.filter(({ id }) => !attachments.some((sent) => sent.id === id)),
-    });
     await this.deliver({ text, attachments }, steer);
   }
 
   /** Sends a prompt that did not come from the composer. */
   async deliver(prompt: Prompt, steer = false): Promise<void> {
     if (steer && (await this.session.steer(prompt))) return;
+    // The agent's session is now the other window's. In it, each conversation would be mixed into the other.
+    if (!this.session.inTurn && this.isOvertaken()) await this.session.startOver();
     if (this.session.inTurn) return this.setUnsent({ queue: [...this.unsent.queue, { ...prompt, id: randomUUID() }] });
     this.update({ startFailure: null });
     await this.session.prompt(prompt);
@@ -110,10 +117,8 @@ export class Chat extends EventEmitter<Events> {
     if (!queued) return;
     const { text, attachments } = queued;
     this.setUnsent({ queue: this.unsent.queue.filter((one) => one !== queued) });
-    if (action === 'edit') {
-      for (const attachment of attachments) this.attach(attachment);
-      this.compose(text);
-    } else if (action === 'sendNow' && !(await this.session.steer({ text, attachments }))) {
+    if (action === 'edit') this.giveBack(queued);
+    else if (action === 'sendNow' && !(await this.session.steer({ text, attachments }))) {
       await this.session.stop();
       await this.deliver({ text, attachments });
     }
@@ -167,6 +172,11 @@ export class Chat extends EventEmitter<Events> {
   update(fields: Partial<Pick<Chat, 'selection' | 'unread' | 'following' | 'startFailure'>>): void {
     Object.assign(this, fields);
     this.emit('state');
+  }
+
+  private giveBack({ text, attachments }: Prompt): void {
+    for (const attachment of attachments) this.attach(attachment);
+    this.compose(text);
   }
 
   /** After a stop or a failure the queue waits for the user, who may want something else now. */

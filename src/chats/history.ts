@@ -5,7 +5,6 @@ import type { Patch } from '../model/patch.ts';
 import type { AgentSession } from './agent-sessions.ts';
 import { appendToChatFile } from './chat-file.ts';
 import type { ChatSummary } from './chat-store.ts';
-import { deleteChatText } from './chat-text.ts';
 import type { OpenChats } from './open-chats.ts';
 import type { OwnSessions } from './own-sessions.ts';
 import { ChatSearch, type Match } from './search.ts';
@@ -21,7 +20,7 @@ export class History extends EventEmitter<{ changed: [] }> {
   private readonly search: ChatSearch;
   private folders: string[] = [];
   private stored: ChatSummary[] = [];
-  private hidden = new Set<string | null | undefined>();
+  private opened = new Set<string>();
   private readonly listed = new Map<string, AgentSession[]>();
   private readonly cannotList = new Set<string>();
   private merged?: Past[];
@@ -51,12 +50,8 @@ export class History extends EventEmitter<{ changed: [] }> {
   /** Reads the list of stored chats, and none of the chats. */
   async load(folders: string[]): Promise<void> {
     await this.open.flush();
-    const [stored, own] = await Promise.all([this.open.store.list(), this.own.all()]);
-    const ofOpenSessions = this.errand.sessions.all().map(({ conversation }) => conversation?.id);
+    [this.stored, this.opened] = await Promise.all([this.open.store.list(), this.own.all()]);
     this.folders = folders;
-    this.stored = stored;
-    this.hidden = own;
-    for (const id of [...stored.map(({ sessionId }) => sessionId), ...ofOpenSessions]) this.hidden.add(id);
     this.changed();
   }
 
@@ -105,6 +100,7 @@ export class History extends EventEmitter<{ changed: [] }> {
       return this.open.flush();
     }
     const { store } = this.open;
+    await this.open.closed(id);
     const stored = await store.read(id);
     const patches: Patch[] = [{ op: 'meta', fields }];
     if (!stored || !(await appendToChatFile(store.fileOf(id), stored.size, patches))) {
@@ -117,7 +113,9 @@ export class History extends EventEmitter<{ changed: [] }> {
   /** Close the chat first. Whatever its agent keeps of it stays out of History too. */
   async remove({ id, sessionId }: Past): Promise<void> {
     if (sessionId) this.own.add(sessionId);
-    if (id) await Promise.all([this.open.store.delete(id), deleteChatText(this.open.store, id)]);
+    if (!id) return;
+    await this.open.closed(id);
+    await this.open.store.delete(id);
   }
 
   private changed(): void {
@@ -126,13 +124,27 @@ export class History extends EventEmitter<{ changed: [] }> {
   }
 
   private merge(): Past[] {
-    // Two profiles of one agent list the same sessions. They go to the one that was used last.
-    const unique = new Map<string, AgentSession>();
-    const agents = new Set([...this.stored.map(({ agent }) => agent), ...this.listed.keys()]);
-    for (const session of [...agents].flatMap((agent) => this.listed.get(agent) ?? [])) {
-      if (!this.hidden.has(session.sessionId) && !unique.has(session.sessionId)) unique.set(session.sessionId, session);
-    }
-    const all: Past[] = [...this.stored, ...unique.values()];
+    const all: Past[] = [...this.stored, ...this.onlyAgentsHave()];
     return all.sort((a, b) => Number(this.isHere(b)) - Number(this.isHere(a)) || b.updated - a.updated);
   }
+
+  private onlyAgentsHave(): AgentSession[] {
+    if (this.listed.size === 0) return [];
+    const known = new Set([
+      ...this.opened,
+      ...this.stored.map(({ sessionId }) => sessionId),
+      ...this.errand.sessions.all().map(({ conversation }) => conversation?.id),
+    ]);
+    // Two profiles of one agent list the same sessions. They go to the one that was used last.
+    const agents = new Set([...this.stored.map(({ agent }) => agent), ...this.listed.keys()]);
+    return [...agents]
+      .flatMap((agent) => prompted(this.listed.get(agent) ?? []))
+      .filter(({ sessionId }) => !known.has(sessionId) && known.add(sessionId));
+  }
+}
+
+/** An agent that gives titles gives one with the first prompt. A session without is a blank chat's, in some window. */
+function prompted(sessions: AgentSession[]): AgentSession[] {
+  const titled = sessions.filter(({ title }) => title);
+  return titled.length > 0 ? titled : sessions;
 }

@@ -10,7 +10,6 @@ export type ChatSetup = Omit<SessionSetup, 'purpose'>;
 
 interface Events {
   created: [Chat];
-  closed: [Chat];
   /** The chat is now stored under another id, because another window went on with the same one. */
   forked: [Chat];
   storageFailed: [error: unknown];
@@ -19,6 +18,8 @@ interface Events {
 /** The chats that are open in this window, each tied to its file. */
 export class OpenChats extends EventEmitter<Events> {
   private readonly recorders = new Map<Chat, Recorder>();
+  /** An agent may take seconds to stop, and what it says until then is stored too. */
+  private readonly closing = new Map<Recorder, Promise<void>>();
 
   constructor(
     private readonly sessions: Sessions,
@@ -39,27 +40,30 @@ export class OpenChats extends EventEmitter<Events> {
     return this.all().find((chat) => this.storedId(chat) === id);
   }
 
-  /** `size` is that of the file that `setup.thread` was read from. */
-  create(setup: ChatSetup, size?: number): Chat {
+  /** `file` is the one that `setup.thread` was read from. */
+  create(setup: ChatSetup, file?: { id: string; size?: number }): Chat {
     const chat = new Chat(this.sessions.open({ purpose: 'chat', ...setup }));
     const listener = {
       forked: () => this.emit('forked', chat),
       failed: (error: unknown) => this.emit('storageFailed', error),
     };
-    this.recorders.set(chat, new Recorder(chat, this.store, listener, size));
+    const recorder = new Recorder(chat, this.store, listener, file?.id ?? chat.id, file?.size);
+    chat.isOvertaken = () => recorder.isOvertaken;
+    this.recorders.set(chat, recorder);
     this.emit('created', chat);
     return chat;
   }
 
   /** Opens a stored chat, without its agent. `setupFor` gets no thread if all that was stored is a draft. */
   async reopen(id: string, setupFor: (thread: Thread | undefined) => ChatSetup): Promise<Chat> {
+    await this.closed(id);
     const [stored, unsent] = await Promise.all([this.store.read(id), this.store.readUnsent(id)]);
     const open = this.findStored(id);
     if (open) return open;
     const setup = setupFor(stored?.thread);
     // After a fork, a session here still has the id of the file that it left.
-    if (this.sessions.find(id)) return this.create({ ...setup, thread: stored?.thread });
-    const chat = this.create({ ...setup, id, thread: stored?.thread ?? setup.thread }, stored?.size);
+    const own = { id: this.sessions.find(id) ? undefined : id, thread: stored?.thread ?? setup.thread };
+    const chat = this.create({ ...setup, ...own }, { id, size: stored?.size });
     if (unsent) chat.unsent = unsent;
     closeInterruptedTurn(chat);
     return chat;
@@ -69,16 +73,26 @@ export class OpenChats extends EventEmitter<Events> {
     const recorder = this.recorders.get(chat);
     if (!recorder) return;
     this.recorders.delete(chat);
-    this.emit('closed', chat);
-    await recorder.flush();
-    await chat.session.close();
-    if (chat.isEmpty) chat.setUnsent({ draft: '', attachments: [], queue: [] });
-    await recorder.flush();
+    const closing = finish(chat, recorder).finally(() => this.closing.delete(recorder));
+    this.closing.set(recorder, closing);
+    await closing;
+  }
+
+  /** Settles once no chat that was closed here has more to write to this file. */
+  async closed(id: string): Promise<void> {
+    await Promise.allSettled([...this.closing].flatMap(([recorder, closing]) => (recorder.id === id ? [closing] : [])));
   }
 
   async flush(): Promise<void> {
-    await Promise.all([...this.recorders.values()].map((recorder) => recorder.flush()));
+    await Promise.all([...this.recorders.values(), ...this.closing.keys()].map((recorder) => recorder.flush()));
   }
+}
+
+async function finish(chat: Chat, recorder: Recorder): Promise<void> {
+  await recorder.flush();
+  await chat.session.close();
+  if (chat.isEmpty) chat.setUnsent({ draft: '', attachments: [], queue: [] });
+  await recorder.flush();
 }
 
 function closeInterruptedTurn({ session }: Chat): void {

@@ -1,6 +1,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Session } from '../agents/session/session.ts';
+import { makeFolder } from '../disk/make-folder.ts';
 
 /**
  * The agents' sessions that Parley itself has opened, one id a line. An agent lists these beside those of its CLI,
@@ -25,7 +26,7 @@ export class OwnSessions {
 
   add(sessionId: string): void {
     this.writing = this.writing
-      .then(() => fs.mkdir(path.dirname(this.file), { recursive: true }))
+      .then(() => makeFolder(path.dirname(this.file)))
       .then(() => fs.appendFile(this.file, `\n${sessionId}`, { mode: 0o600 }))
       // The worst that follows is a row too many in History.
       .catch(() => {});

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { statSync } from 'node:fs';
 import { PatchBatch, type Patch } from '../model/patch.ts';
 import { appendToChatFile, MAX_CHAT_FILE } from './chat-file.ts';
 import type { ChatStore } from './chat-store.ts';
@@ -18,8 +19,6 @@ export interface RecorderListener {
 
 /** Stores a chat as it streams. Merely opening one writes nothing, so a second window can look at it. */
 export class Recorder {
-  /** The name of its file, which is the chat's id unless it has forked. */
-  id: string;
   private readonly batch: PatchBatch;
   private unwritten: Patch[] = [];
   private rewriteAt = SLACK;
@@ -27,23 +26,34 @@ export class Recorder {
   private unsentChanged = false;
   private summaryChanged = false;
   private failing = false;
+  private busy = false;
   private timer?: NodeJS.Timeout;
   private writing = Promise.resolve();
 
-  /** `size` is that of the chat's file, if it has one. */
+  /** `id` names the chat's file, and `size` is that file's, if there is one. */
   constructor(
     private readonly chat: Chat,
     private readonly store: ChatStore,
     private readonly listener: RecorderListener,
+    public id: string,
     private size?: number,
   ) {
-    this.id = chat.id;
     this.batch = new PatchBatch(chat.session.thread.entries.length);
     chat.session.on('patch', (patch) => this.push(patch));
     chat.on('unsent', () => {
       this.unsentChanged = true;
       this.schedule();
     });
+  }
+
+  /** Whether another window has gone on with the chat since this one read or wrote it. */
+  get isOvertaken(): boolean {
+    if (this.size === undefined || this.busy) return false;
+    try {
+      return statSync(this.store.fileOf(this.id)).size !== this.size;
+    } catch {
+      return false;
+    }
   }
 
   /** Settles when all that has happened so far is on disk, or has failed to be. */
@@ -67,7 +77,7 @@ export class Recorder {
     this.inUse ||=
       added === 'user' ||
       added === 'changes' ||
-      (renamed && !this.chat.isEmpty) ||
+      ((renamed || added === 'job') && !this.chat.isEmpty) ||
       (patch.op === 'set' && 'files' in patch.fields);
     if (added === 'user' || added === 'turn') this.schedule(0);
     else if (this.inUse) this.schedule();
@@ -79,7 +89,8 @@ export class Recorder {
   }
 
   private async write(): Promise<void> {
-    if (this.inUse) await this.writeThread();
+    this.busy = this.inUse;
+    if (this.inUse) await this.writeThread().finally(() => (this.busy = false));
     if (this.unsentChanged) {
       const { unsent } = this.chat;
       await this.store.writeUnsent(this.id, unsent);
@@ -96,7 +107,7 @@ export class Recorder {
       this.size = await appendToChatFile(this.store.fileOf(this.id), this.size, this.unwritten);
       if (this.size === undefined) {
         this.id = randomUUID();
-        this.summaryChanged = true;
+        this.unsentChanged = true;
         this.listener.forked();
       }
     }

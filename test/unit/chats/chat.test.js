@@ -76,6 +76,19 @@ describe('a chat', () => {
     assert.deepEqual(agent.prompts(), ['again', 'again']);
   });
 
+  it('sends an image once, though a second message follows before the agent is up', async () => {
+    const { agent, open } = setUp();
+    const chat = new Chat(open());
+    chat.attach({ id: 'i', label: 'a.png', icon: 'file', content: { type: 'image', mimeType: 'image/png', data: '' } });
+    await Promise.all([chat.send('look'), chat.send('closely')]);
+    await until('both', () => agent.prompts().length === 2);
+    const blocks = agent.received('session/prompt').flatMap(({ prompt }) => prompt);
+    assert.deepEqual(
+      blocks.map(({ type, text }) => text ?? type),
+      ['look', 'image', 'closely'],
+    );
+  });
+
   it('keeps the draft rather than send an image that the agent cannot take', async () => {
     const { agent, open } = setUp({ behaviour: { capabilities: { promptCapabilities: {} } } });
     const chat = new Chat(open());

@@ -135,6 +135,51 @@ describe('stored chats', () => {
     assert.deepEqual(texts((await chats.store.read(other.storedId(twin))).thread), ['shared', 'there']);
   });
 
+  it('take their draft along when they fork, and leave the first file to be opened beside them', async () => {
+    const { folder, chats, chat } = await stored('shared');
+    chat.setUnsent({ draft: 'half a thought' });
+    await chats.flush();
+    const other = windowOn(folder);
+    say(await other.reopen(chat.id, () => SETUP), 'there');
+    await other.flush();
+    say(chat, 'here');
+    await chats.flush();
+    assert.equal((await chats.store.readUnsent(chats.storedId(chat))).draft, 'half a thought');
+    const first = await chats.reopen(chat.id, () => SETUP);
+    assert.equal(await chats.reopen(chat.id, () => SETUP), first);
+    say(first, 'on');
+    await chats.flush();
+    assert.deepEqual(texts((await chats.store.read(chat.id)).thread), ['shared', 'there', 'on']);
+    assert.equal((await chats.store.list()).length, 2);
+  });
+
+  it('are whole, and the same chat, when reopened while they close', async () => {
+    const { chats, chat } = await stored('one');
+    chat.session.once('closed', () => say(chat, 'last words', 'message'));
+    void chats.close(chat);
+    const again = await chats.reopen(chat.id, () => SETUP);
+    assert.deepEqual([again.id, ...texts(again.session.thread)], [chat.id, 'one', 'last words']);
+  });
+
+  it('keep a job that was started from them after a reload', async () => {
+    const { folder, chat } = await stored('one');
+    const later = windowOn(folder);
+    say(await later.reopen(chat.id, () => SETUP), 'a rescue', 'job');
+    await later.flush();
+    assert.deepEqual(texts((await later.store.read(chat.id)).thread), ['one', 'a rescue']);
+  });
+
+  it('open in spite of a damaged draft, and are refused if their own file is empty', async () => {
+    const { folder, chat, file } = await stored('one');
+    fs.writeFileSync(path.join(folder, `${chat.id}.unsent.json`), '{"version":1,"dra');
+    assert.deepEqual(texts((await windowOn(folder).reopen(chat.id, () => SETUP)).session.thread), ['one']);
+    fs.truncateSync(file);
+    await assert.rejects(
+      windowOn(folder).reopen(chat.id, () => SETUP),
+      /not a Parley chat/,
+    );
+  });
+
   it('are not changed by a second window that only looks', async () => {
     const { folder, chat, chats, file } = await stored();
     chat.session.reducer.add({ kind: 'user', text: 'running', attachments: [], time: 1 });

@@ -8,8 +8,9 @@ import { ChatSearch } from '../../../src/chats/search.ts';
 import { emptyThread } from '../../../src/model/thread.ts';
 import { tempFolder } from '../../support/folders.js';
 import { storeChat, testHistory } from '../../support/history.js';
+import { testSessions } from '../../support/sessions.js';
 import { isAlive, untilGone } from '../../support/until.js';
-import { useSessions } from '../session/harness.js';
+import { said, useSessions } from '../session/harness.js';
 
 describe('searching chats', () => {
   it('puts titles before text, needs every word, and reads a chat again once it has changed', async () => {
@@ -135,6 +136,50 @@ describe('History', () => {
     assert.deepEqual(left.sort(), ['index-1', 'sessions-1']);
     await chats.create({ agent: 'fake', cwd }).warm();
     assert.deepEqual(await listed(cwd), []);
+  });
+
+  it('shows no session that was never prompted, unless the agent gives no titles at all', async () => {
+    const untitled = { sessionId: 'blank' };
+    const titling = await usedOnce(listing({ sessions: [{ sessionId: 'stored', title: 'Stored' }, untitled] }));
+    assert.deepEqual(titles(await titling.listed(titling.cwd)), ['Stored']);
+    const silent = await usedOnce(listing({ sessions: [{ sessionId: 'stored' }, untitled] }));
+    assert.deepEqual(titles(await silent.listed(silent.cwd)), ['Stored', '']);
+  });
+
+  it('does not show the session of a chat that started while it was open', async () => {
+    const { cwd, chats, history } = await usedOnce();
+    await history.load([cwd]);
+    await chats.create({ agent: 'fake', cwd }).warm();
+    await history.askAgents(new AbortController().signal, 100_000);
+    assert.deepEqual(titles(history.all), ['Stored']);
+  });
+
+  it('deletes for good a chat that is still closing', async () => {
+    const { agent, sessions, cwd } = setUp();
+    const { chats, history } = testHistory(sessions);
+    const chat = chats.create({ agent: 'fake', cwd });
+    agent.script([{ say: 'working' }, { hang: true }]);
+    void chat.send('Work');
+    await said(chat.session, 'working');
+    await history.load([cwd]);
+    await Promise.all([chats.close(chat), history.remove(history.all[0])]);
+    assert.deepEqual(await chats.store.list(), []);
+  });
+
+  it('leaves the agent’s session to the window that went on with a chat first', async () => {
+    const { agent, sessions, cwd } = setUp();
+    const storage = tempFolder();
+    const [here, there] = [sessions, testSessions(sessions.host.launcher)].map((each) => testHistory(each, storage));
+    const chat = here.chats.create({ agent: 'fake', cwd });
+    await chat.send('Shared');
+    await here.chats.flush();
+    const twin = await there.chats.reopen(chat.id, () => ({ agent: 'fake', cwd }));
+    await twin.send('There');
+    await there.chats.close(twin);
+    await chat.send('Here');
+    const [first, second, third] = agent.received('session/prompt').map(({ sessionId }) => sessionId);
+    assert.deepEqual([second === first, third === first], [true, false]);
+    assert.match(agent.prompts()[2], /Here[^]*Shared/);
   });
 
   it('renames a closed chat in its place, after those of this workspace', async () => {
