@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { ChatStore } from '../../src/chats/chat-store.ts';
 import { readText } from '../support/folders.js';
+import { storeChat } from '../support/history.js';
 import { until, untilGone } from '../support/until.js';
 import { useEditor } from '../support/workbench.js';
 
@@ -126,7 +128,12 @@ describe('a day of chats', () => {
     await editor.pick('Answer…');
     await editor.pick('white');
     await editor.quickInput.getByText('(2/2)').waitFor();
+    await editor.input('3');
+    await editor.quickInput.getByText('Send', { exact: true }).waitFor();
+    await editor.pick('coats');
+    await editor.quickInput.getByText('(2/2)').waitFor();
     await editor.input('2');
+    await editor.pick('Send');
     await chat.frame.locator('.pending', { hasText: 'Order the paint' }).waitFor();
     await editor.command('Parley: Answer Pending Request');
     await row(page.url).waitFor();
@@ -236,5 +243,26 @@ describe('a day of chats', () => {
     await chat.waitFor('Yellow, then.');
     await status('idle');
     assert.equal(await chat.frame.locator('[data-kind="turn"]').count(), 1);
+  });
+
+  it('shows more of a long History, and goes on at the first new row', async () => {
+    const store = new ChatStore(path.join(editor.storage, 'chats'));
+    for (let n = 1; n <= 32; n++) {
+      await storeChat(store, `Errand ${n}`, {
+        cwd: editor.folder,
+        updated: Date.now() + 1e6 - n * 1000,
+        texts: ['Go'],
+      });
+    }
+    await editor.command('Parley: History');
+    await row('Errand 2').first().waitFor();
+    await editor.page.keyboard.press('ArrowUp');
+    const focused = (label) => row(label).and(editor.page.locator('.focused')).waitFor();
+    await focused('Show More');
+    await editor.page.keyboard.press('Enter');
+    await focused('Errand 31');
+    assert.equal(await row('Show More').count(), 0);
+    await editor.page.keyboard.press('Enter');
+    await chat.waitFor('Errand 31');
   });
 });

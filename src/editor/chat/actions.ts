@@ -17,7 +17,6 @@ const { executeCommand } = vscode.commands;
 
 export function registerActions(parley: Parley): void {
   const { chats } = parley;
-  const byId = (id: string): Chat | undefined => chats.all().find((chat) => chat.id === id);
 
   chats.onAction('send', (chat, { text, steer }) => runOwnCommand(chat, text) ?? chat.send(text, steer));
   chats.onAction('stop', ({ session }) => session.stop());
@@ -31,9 +30,9 @@ export function registerActions(parley: Parley): void {
   chats.onAction('pickAgent', (chat) => selectAgent(parley, chat));
   chats.onAction('pickOption', (chat, { id }) => selectOption(parley, chat, id));
   chats.onAction('detach', (chat, { id }) => chat.detach(id));
-  chats.onAction('showChat', (chat, { chatId }) => chats.reveal(byId(chatId) ?? chat));
+  chats.onAction('showChat', (chat, { chatId }) => chats.reveal(chats.find(chatId) ?? chat));
   chats.onAction('closeChat', (_, { chatId }) => {
-    const chat = byId(chatId);
+    const chat = chats.find(chatId);
     return chat && closeChat(parley, chat);
   });
 

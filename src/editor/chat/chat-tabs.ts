@@ -24,10 +24,6 @@ export class ChatTabs {
 
   constructor(private readonly owner: TabsOwner) {}
 
-  views(): ChatView[] {
-    return [...this.tabs].map(({ view }) => view);
-  }
-
   of(chat: Chat): Tab | undefined {
     return [...this.tabs].find(({ view }) => view.chat === chat);
   }

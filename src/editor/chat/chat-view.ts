@@ -12,7 +12,7 @@ export interface ViewOwner {
   extensionUri: vscode.Uri;
   stateOf(chat: Chat, view: ChatView): ChatState;
   promptsBeside(chat: Chat): string[];
-  act(chat: Chat, action: ChatAction, view: ChatView): void;
+  act(chat: Chat, action: ChatAction): void;
   setDraft(chatId: string, text: string): void;
   focusChanged(view: ChatView): void;
   shown(chat: Chat): void;
@@ -37,7 +37,6 @@ export class ChatView {
   ) {
     const onVisibility = (): void => {
       if (!host.visible) this.unload();
-      else if (this.chat) owner.shown(this.chat);
     };
     this.subscriptions = vscode.Disposable.from(
       host.webview.onDidReceiveMessage((message: ViewMessage) => this.receive(message)),
@@ -121,7 +120,7 @@ export class ChatView {
         return this.owner.focusChanged(this);
       default:
         // The page's own messages, such as those for highlighting, have no handler among the actions.
-        if (this.chat) this.owner.act(this.chat, message as ChatAction, this);
+        if (this.chat) this.owner.act(this.chat, message as ChatAction);
     }
   }
 
@@ -131,14 +130,15 @@ export class ChatView {
     this.feed = new Feed(chat.session, (message) => this.post(message));
     this.sent = this.owner.stateOf(chat, this);
     chat.on('compose', this.onCompose);
-    this.post({
+    const delivered = this.host.webview.postMessage({
       type: 'snapshot',
       chatId: chat.id,
       state: this.sent,
       draft: chat.unsent.draft,
       otherPrompts: this.owner.promptsBeside(chat),
       ...this.feed.snapshot(),
-    });
+    } satisfies HostMessage);
+    void delivered.then(() => this.feed && this.chat === chat && this.owner.shown(chat));
   }
 
   private disconnect(): void {

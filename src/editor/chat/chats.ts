@@ -8,21 +8,18 @@ import { OpenChats } from '../../chats/open-chats.ts';
 import { recentPrompts } from '../../chats/prompts.ts';
 import type { ChatAction } from '../../model/messages.ts';
 import type { Thread } from '../../model/thread.ts';
-import { reporting } from '../commands.ts';
 import { newChatSetup, storedChatSetup, type ChatHome, type Folders } from './chat-setup.ts';
 import { stateOf } from './chat-state.ts';
 import { ChatTabs } from './chat-tabs.ts';
-import { ChatView } from './chat-view.ts';
+import type { ChatView } from './chat-view.ts';
+import { ChatViews, type Handler } from './chat-views.ts';
 import { Layout } from './layout.ts';
 
 export const SIDEBAR = 'parley.chat';
 
-type ActionOf<Type> = ChatAction & { type: Type };
-type Handler<Type> = (chat: Chat, action: ActionOf<Type>, view: ChatView) => unknown;
-
 interface Events {
   created: [Chat];
-  /** The chat has come into sight. */
+  /** A page has been given the chat. Work that can wait starts now, so that it is not in the way of the first paint. */
   shown: [Chat];
   changed: [];
 }
@@ -35,17 +32,25 @@ export class Chats extends EventEmitter<Events> {
   current?: Chat;
 
   private readonly tabs: ChatTabs;
-  private readonly handlers = new Map<string, Handler<never>>();
+  private readonly views: ChatViews;
   private readonly layout: Layout;
   private inSidebar?: Chat;
 
   constructor(private readonly home: ChatHome) {
     super();
-    const { context, sessions } = home;
+    const { context, sessions, log } = home;
     this.open = new OpenChats(sessions, new ChatStore(path.join(context.globalStorageUri.fsPath, 'chats')));
+    this.views = new ChatViews(log, {
+      extensionUri: context.extensionUri,
+      stateOf: (chat, view) => stateOf(chat, view === this.sidebar ? this.sidebarChats() : [], sessions),
+      promptsBeside: (chat) => recentPrompts(this.all().filter((other) => other !== chat)),
+      setDraft: (id, draft) => this.find(id)?.setUnsent({ draft }),
+      focusChanged: ({ chat, focused }) => focused && chat && this.setCurrent(chat),
+      shown: (chat) => this.cameIntoSight(chat),
+    });
     this.tabs = new ChatTabs({
       extensionUri: context.extensionUri,
-      mount: (panel) => this.mount(panel),
+      mount: (panel) => this.views.mount(panel),
       closed: (chat) => this.tabClosed(chat),
     });
     this.layout = new Layout(home, this.open);
@@ -54,6 +59,10 @@ export class Chats extends EventEmitter<Events> {
 
   all(): Chat[] {
     return this.open.all();
+  }
+
+  find(id: string): Chat | undefined {
+    return this.all().find((chat) => chat.id === id);
   }
 
   create({ agent, place }: { agent?: string; place?: Folders } = {}): Chat {
@@ -70,7 +79,7 @@ export class Chats extends EventEmitter<Events> {
   }
 
   onAction<Type extends ChatAction['type']>(type: Type, handler: Handler<Type>): void {
-    this.handlers.set(type, handler);
+    this.views.onAction(type, handler);
   }
 
   viewOf(chat: Chat): ChatView | undefined {
@@ -78,7 +87,7 @@ export class Chats extends EventEmitter<Events> {
   }
 
   viewOfSession(id: string): ChatView | undefined {
-    return this.views().find((view) => view.chat?.id === id);
+    return this.views.showing(id);
   }
 
   isVisible(chat: Chat): boolean {
@@ -105,7 +114,6 @@ export class Chats extends EventEmitter<Events> {
   /** Puts `chat` where `old` is shown. */
   async replace(old: Chat, chat: Chat): Promise<void> {
     this.tabs.of(old)?.view.show(chat);
-    if (this.tabs.of(chat)) this.cameIntoSight(chat);
     await this.reveal(chat);
     if (old.isEmpty) await this.close(old);
   }
@@ -139,12 +147,12 @@ export class Chats extends EventEmitter<Events> {
     this.tabs.open(chat, panel);
     if (this.inSidebar === chat) void this.refillSidebar();
     this.setCurrent(chat);
-    this.cameIntoSight(chat);
+    this.changed();
   }
 
   async mountSidebar(host: vscode.WebviewView): Promise<void> {
-    this.sidebar = this.mount(host);
-    host.onDidDispose(() => (this.sidebar = undefined));
+    const view = (this.sidebar = this.views.mount(host));
+    host.onDidDispose(() => this.sidebar === view && (this.sidebar = undefined));
     this.putInSidebar(await this.sidebarChat());
   }
 
@@ -154,30 +162,16 @@ export class Chats extends EventEmitter<Events> {
   }
 
   readonly changed = (): void => {
-    for (const view of this.views()) view.refresh();
+    this.views.refresh();
     this.tabs.retitle();
     this.emit('changed');
   };
-
-  private views(): ChatView[] {
-    return [...this.tabs.views(), ...(this.sidebar ? [this.sidebar] : [])];
-  }
 
   private setCurrent(chat: Chat | undefined): void {
     if (chat?.readOnly) return;
     this.current = chat;
     // A view's menu cannot say that it is the sidebar's, so its commands would reach the chat in the tab.
     void vscode.commands.executeCommand('setContext', 'parley.inTab', Boolean(chat && this.tabs.of(chat)));
-  }
-
-  private focusChanged({ chat, focused }: ChatView): void {
-    if (focused && chat) this.setCurrent(chat);
-    // The editor's own `focusedView` is not set while the focus is inside a webview.
-    void vscode.commands.executeCommand(
-      'setContext',
-      'parley.chatFocused',
-      this.views().some((view) => view.focused),
-    );
   }
 
   private tabClosed(chat: Chat): void {
@@ -208,14 +202,13 @@ export class Chats extends EventEmitter<Events> {
     if (this.current === this.inSidebar || !this.current) this.setCurrent(chat);
     this.inSidebar = chat;
     this.sidebar?.show(chat);
-    if (this.sidebar?.host.visible) this.cameIntoSight(chat);
+    this.changed();
     this.saveLayout();
   }
 
   private cameIntoSight(chat: Chat): void {
     chat.update({ unread: false });
     this.emit('shown', chat);
-    this.changed();
   }
 
   private adopt(chat: Chat): void {
@@ -228,21 +221,5 @@ export class Chats extends EventEmitter<Events> {
 
   private saveLayout(): void {
     this.layout.save(this.inSidebar);
-  }
-
-  private mount(host: ChatView['host']): ChatView {
-    return new ChatView(host, {
-      extensionUri: this.home.context.extensionUri,
-      stateOf: (chat, view) => stateOf(chat, view === this.sidebar ? this.sidebarChats() : [], this.home.sessions),
-      promptsBeside: (chat) => recentPrompts(this.all().filter((other) => other !== chat)),
-      act: (chat, action, view) =>
-        void reporting(this.home.log, () => this.handlers.get(action.type)?.(chat, action as never, view)),
-      setDraft: (chatId, draft) =>
-        this.all()
-          .find(({ id }) => id === chatId)
-          ?.setUnsent({ draft }),
-      focusChanged: (view) => this.focusChanged(view),
-      shown: (chat) => this.cameIntoSight(chat),
-    });
   }
 }
