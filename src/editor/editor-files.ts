@@ -62,8 +62,11 @@ export async function saveDirty(roots: string[]): Promise<string[]> {
   return all.filter(({ isDirty }) => isDirty).map(({ uri }) => vscode.workspace.asRelativePath(uri));
 }
 
-function openDocument(uri: vscode.Uri): vscode.TextDocument | undefined {
-  return vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
+/** Like the editor, it takes two spellings of a file for one on Windows and macOS. */
+export function openDocument(uri: vscode.Uri): vscode.TextDocument | undefined {
+  const key = (of: vscode.Uri): string => (process.platform === 'linux' ? String(of) : String(of).toLowerCase());
+  const wanted = key(uri);
+  return vscode.workspace.textDocuments.find((document) => key(document.uri) === wanted);
 }
 
 /** Replaces only the lines between the first difference and the last, so cursors and folds elsewhere stay. */

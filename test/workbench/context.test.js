@@ -236,6 +236,21 @@ describe('context for a message', () => {
     for (const { text } of (await sent()).slice(0, 2)) assert.match(text, /built 42/);
   });
 
+  it('attaches the terminal’s commands for a typed @terminal', async () => {
+    await chat.box.pressSequentially('@terminal');
+    await option('Recent commands').waitFor();
+    await chat.box.press('Enter');
+    await hasChips('cat');
+    assert.match((await sent())[0].text, /still running[^]*\$ cat\n[^]*built 42/);
+  });
+
+  it('sends a file as it is on disk by then', async () => {
+    await mention('fresh', 'fresh.txt');
+    await hasChips('fresh.txt');
+    writeFiles(editor.folder, { 'src/fresh.txt': 'newer\n' });
+    assert.equal((await sent())[0].resource.text, 'newer\n');
+  });
+
   it('offers every workspace folder, and says what the agent cannot take', async () => {
     const other = tempFolder({ 'lib/cart.txt': 'other\n' });
     editor.agent.behave({

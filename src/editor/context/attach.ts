@@ -60,9 +60,13 @@ export async function addTerminalSelection(parley: Parley): Promise<void> {
   const { clipboard } = vscode.env;
   const before = await clipboard.readText();
   await clipboard.writeText('');
-  await vscode.commands.executeCommand('workbench.action.terminal.copySelection');
-  const selected = (await clipboard.readText()).slice(-CONTEXT_LIMITS.text);
-  await clipboard.writeText(before);
+  let selected: string;
+  try {
+    await vscode.commands.executeCommand('workbench.action.terminal.copySelection');
+    selected = (await clipboard.readText()).slice(-CONTEXT_LIMITS.text);
+  } finally {
+    await clipboard.writeText(before);
+  }
   if (!selected) throw new Error('Select some text in the terminal first.');
   const content = { type: 'text', text: `From the terminal:\n${fenced(selected)}` };
   await addToChat(parley, {

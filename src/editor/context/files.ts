@@ -5,7 +5,7 @@ import * as vscode from 'vscode';
 import { CONTEXT_LIMITS } from '../../model/context/limits.ts';
 import { baseName } from '../../model/format.ts';
 import type { Attachment } from '../../model/thread.ts';
-import { editorFiles } from '../editor-files.ts';
+import { editorFiles, openDocument } from '../editor-files.ts';
 import { textContent } from './sources.ts';
 
 /** The kinds of picture that every model takes. */
@@ -26,7 +26,7 @@ export async function fileAttachment(uri: vscode.Uri): Promise<Attachment> {
     const address = uri.toString(true);
     return { id, label: uri.authority, icon: 'globe', content: { type: 'link', name: address, uri: address } };
   }
-  const open = vscode.workspace.textDocuments.find((document) => document.uri.toString() === id);
+  const open = openDocument(uri);
   if (open?.isDirty) return asText(open.getText());
   if (uri.scheme !== 'file') return asText((await vscode.workspace.openTextDocument(uri)).getText());
 

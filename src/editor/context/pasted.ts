@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import * as vscode from 'vscode';
+import { makeFolder } from '../../disk/make-folder.ts';
 import { CONTEXT_LIMITS } from '../../model/context/limits.ts';
 import { baseName } from '../../model/format.ts';
 import type { Attachment } from '../../model/thread.ts';
@@ -29,8 +30,8 @@ export async function pastedAttachment(storage: string, chatId: string, pasted: 
   }
   await dropOld(pastedFolder(storage));
   const file = path.join(pastedFolder(storage, chatId), randomUUID(), label);
-  await fs.mkdir(path.dirname(file), { recursive: true, mode: 0o700 });
-  await fs.writeFile(file, bytes);
+  await makeFolder(path.dirname(file));
+  await fs.writeFile(file, bytes, { mode: 0o600 });
   return fileAttachment(vscode.Uri.file(file));
 }
 

@@ -17,7 +17,13 @@ export function registerContext(parley: Parley): void {
     chat.attaching(() => load().then(async (service) => service.attach(chat, await make(service))));
 
   // The files are listed while the user thinks of what to say.
-  chats.once('created', () => void reporting(log, async () => (await load()).mentions.paths.refresh()));
+  chats.once('shown', () => void reporting(log, async () => (await load()).mentions.paths.refresh()));
+  chats.on('created', (chat) =>
+    chat.on('sending', () => {
+      if (chat.unsent.attachments.length === 0) return;
+      void reporting(log, () => chat.attaching(async () => (await load()).refreshFiles(chat)));
+    }),
+  );
 
   chats.onAction('mention', async (chat, { query }, view) => (await load()).mentions.complete(chat, query, view));
   chats.onAction('attach', (chat, { key }) => attachTo(chat, ({ mentions }) => mentions.attachment(chat, key)));

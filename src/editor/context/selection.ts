@@ -1,11 +1,10 @@
-// Chips that follow the editor: the active selection, and attached files as they are edited.
+// The chip that follows the editor's selection.
 import * as vscode from 'vscode';
 import { isInside } from '../../agents/paths.ts';
 import type { Chat } from '../../chats/chat.ts';
 import { CONTEXT_LIMITS } from '../../model/context/limits.ts';
 import type { Attachment } from '../../model/thread.ts';
 import type { Parley } from '../parley.ts';
-import { fileAttachment } from './files.ts';
 import { isPrivate, selectionAttachment } from './sources.ts';
 
 /** Not settings, logs or other generated documents, which may show credentials. */
@@ -49,25 +48,6 @@ export function offerSelection({ chats, context }: Parley): void {
   );
   chats.on('created', offer);
   lookAgain();
-}
-
-/** A file that is edited after it was attached goes as it is then, not as it was. */
-export function refreshAttachedFiles({ chats, context }: Parley): void {
-  async function refresh(uri: vscode.Uri): Promise<void> {
-    const id = uri.toString();
-    const holders = chats.all().filter(({ unsent }) => unsent.attachments.some((attachment) => attachment.id === id));
-    const fresh = holders.length > 0 && (await fileAttachment(uri).catch(() => undefined));
-    for (const chat of fresh ? holders : []) {
-      chat.setUnsent({ attachments: chat.unsent.attachments.map((old) => (fresh && old.id === id ? fresh : old)) });
-    }
-  }
-  const watcher = vscode.workspace.createFileSystemWatcher('**');
-  context.subscriptions.push(
-    watcher,
-    watcher.onDidChange(refresh),
-    watcher.onDidCreate(refresh),
-    vscode.workspace.onDidChangeTextDocument(({ document }) => refresh(document.uri)),
-  );
 }
 
 function selectedIn(editor: vscode.TextEditor): Selected | undefined {
