@@ -10,7 +10,7 @@ const MAX_REVIEWS = 20;
 export class Board implements vscode.Disposable {
   /** Newest first. */
   reviews: StoredReview[] = [];
-  private readonly marks = new Map<StoredReview, Mark[]>();
+  private marks = new Map<StoredReview, Mark[]>();
   private readonly changed = new vscode.EventEmitter<Mark[] | undefined>();
   /** Gives the marks that moved, or nothing when reviews or states changed. */
   readonly onDidChange = this.changed.event;
@@ -23,8 +23,7 @@ export class Board implements vscode.Disposable {
   constructor(private readonly shelf: Shelf) {}
 
   async load(): Promise<void> {
-    await Promise.all((await this.shelf.load()).map((review) => this.put(review)));
-    this.changed.fire(undefined);
+    await this.show(await this.shelf.load());
   }
 
   all(): Mark[] {
@@ -46,22 +45,19 @@ export class Board implements vscode.Disposable {
   /** It takes the place of the last review of the same target, whose findings it has followed up. */
   async add(review: StoredReview): Promise<void> {
     const { root, series } = review.report;
-    const others = this.reviews;
-    const replaced = others.filter(({ report }) => report.root === root && report.series === series);
-    // The user may have dismissed a finding while a panel was cross-checking it.
+    const isReplaced = ({ report }: StoredReview): boolean => report.root === root && report.series === series;
+    const replaced = this.reviews.filter(isReplaced);
+    const kept = this.reviews.filter((other) => !isReplaced(other));
+    const gone = [...replaced, ...kept.splice(MAX_REVIEWS - 1)];
+    // The user may have dismissed a finding while the report was being put together.
     const earlier = replaced.flatMap(({ report }) => report.findings);
     const dismissed = new Set(earlier.filter(({ state }) => state === 'dismissed').map(({ id }) => id));
     for (const finding of review.report.findings) if (dismissed.has(finding.id)) finding.state = 'dismissed';
-    await Promise.all([this.put(review), this.shelf.save(review)]);
-    await this.remove([...replaced, ...others.filter((other) => !replaced.includes(other)).slice(MAX_REVIEWS - 1)]);
+    await Promise.all([this.show([review, ...kept]), this.shelf.save(review, gone)]);
   }
 
-  async remove(reviews: StoredReview[]): Promise<void> {
-    this.reviews = this.reviews.filter((review) => !reviews.includes(review));
-    for (const review of reviews) this.marks.delete(review);
-    this.follower.reindex();
-    this.changed.fire(undefined);
-    await Promise.all(reviews.map((review) => this.shelf.remove(review)));
+  async remove(review: StoredReview): Promise<void> {
+    await Promise.all([this.show(this.reviews.filter((other) => other !== review)), this.shelf.remove(review)]);
   }
 
   setState(marks: Mark[], state: Finding['state']): void {
@@ -79,11 +75,12 @@ export class Board implements vscode.Disposable {
     this.changed.dispose();
   }
 
-  private async put(review: StoredReview): Promise<void> {
-    const marks = marksOf(review);
-    this.marks.set(review, marks);
-    this.reviews = [...this.reviews, review].sort((a, b) => b.report.startedAt - a.report.startedAt);
-    await this.follower.follow(marks);
+  /** They are drawn once, when the new ones' marks have been placed. */
+  private show(reviews: StoredReview[]): Promise<void> {
+    const added = reviews.filter((review) => !this.marks.has(review));
+    this.marks = new Map(reviews.map((review) => [review, this.marks.get(review) ?? marksOf(review)]));
+    this.reviews = reviews.toSorted((a, b) => b.report.startedAt - a.report.startedAt);
+    return this.follower.follow(added.flatMap((review) => this.marksOf(review)));
   }
 
   private amended(reviews: Set<StoredReview>): void {

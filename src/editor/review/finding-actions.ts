@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { fixPrompt } from '../../jobs/review/prompts.ts';
 import { linesOf } from '../../model/review/lines.ts';
 import { describeFinding, describePlace } from '../../model/review/markdown.ts';
+import { sourceOf } from '../../model/review/report.ts';
 import { tracker } from '../../model/review/tracking.ts';
 import type { Parley } from '../parley.ts';
 import { shorten } from '../plain-text.ts';
@@ -23,8 +24,11 @@ export async function showFinding(parley: Parley, given: unknown): Promise<void>
   if (!mark) return;
   const start = new vscode.Position(mark.place.line - 1, 0);
   const selection = new vscode.Range(start, start);
-  const editor = await vscode.window.showTextDocument(mark.uri, { selection, preview: true, preserveFocus: true });
-  await (await reviewsOf(parley)).threads.expand(mark);
+  const { threads } = await reviewsOf(parley);
+  const [, editor] = await Promise.all([
+    threads.expand(mark),
+    vscode.window.showTextDocument(mark.uri, { selection, preview: true, preserveFocus: true }),
+  ]);
   editor.revealRange(selection, vscode.TextEditorRevealType.AtTop);
 }
 
@@ -36,7 +40,7 @@ export async function applySuggestion(parley: Parley, given: unknown): Promise<v
 
   const { document } = await vscode.window.showTextDocument(mark.uri);
   // Nothing is awaited from here to the edit, and the editor refuses one for a version that it has left behind.
-  const reviewed = new Map(mark.review.report.sources).get(location.file) ?? '';
+  const reviewed = sourceOf(mark.review.report, location.file) ?? '';
   const { line, endLine, intact } = tracker(reviewed, document.getText())(location);
   if (!intact) throw new Error('The suggestion was not applied, because this code has changed since the review.');
   const edit = new vscode.WorkspaceEdit();

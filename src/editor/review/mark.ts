@@ -1,9 +1,8 @@
 // A finding as the editor shows it: where its code is now.
-import { join } from 'node:path';
 import * as vscode from 'vscode';
 import type { StoredReview } from '../../jobs/review/shelf.ts';
 import { describePlace } from '../../model/review/markdown.ts';
-import type { Finding, Report } from '../../model/review/report.ts';
+import { type Finding, type Report, sourceOf } from '../../model/review/report.ts';
 import type { Tracked } from '../../model/review/tracking.ts';
 import { relativeTo } from '../../snapshots/snapshot.ts';
 import { REVIEW_SCHEME } from './places.ts';
@@ -25,10 +24,6 @@ const UNPLACED = 'Findings without a location';
 
 function reviewUri({ id }: Report, file: string): vscode.Uri {
   return vscode.Uri.from({ scheme: REVIEW_SCHEME, path: `/${file}`, query: id });
-}
-
-export function workingUri({ options, renames }: StoredReview, file: string): vscode.Uri {
-  return vscode.Uri.file(renames.find(([reviewed]) => reviewed === file)?.[1] ?? join(options.cwd, file));
 }
 
 /** Where a finding was when it was reviewed. */
@@ -53,11 +48,10 @@ export function marksOf(review: StoredReview): Mark[] {
 }
 
 /** The text of a read-only document. */
-export function textOf({ sources, findings }: Report, { path }: vscode.Uri): string {
-  const source = sources.find(([file]) => `/${file}` === path);
-  const unplaced = findings.filter(({ location }) => !location);
+export function textOf(report: Report, { path }: vscode.Uri): string {
+  const unplaced = report.findings.filter(({ location }) => !location);
   return (
-    source?.[1] ??
+    sourceOf(report, path.slice(1)) ??
     unplaced.map((finding) => `${finding.title}: ${describePlace(finding)}`.replace(/\s+/g, ' ')).join('\n')
   );
 }

@@ -13,6 +13,9 @@ const LEVELS: Record<Severity, vscode.DiagnosticSeverity> = {
   low: INFORMATION,
 };
 
+/** Each call is a message to the window, which is not sent more problems than this in one. */
+const PER_CALL = 1000;
+
 export function showProblems(board: Board): vscode.Disposable {
   const collection = vscode.languages.createDiagnosticCollection('parley.review');
   let byFile = new Map<string, Mark[]>();
@@ -21,11 +24,18 @@ export function showProblems(board: Board): vscode.Disposable {
     const before = byFile;
     byFile = Map.groupBy(board.open(), ({ uri }) => uri.toString());
     const touched = moved && new Set(moved.map(({ uri }) => uri.toString()));
+    let batch: [vscode.Uri, vscode.Diagnostic[] | undefined][] = [];
+    let size = 0;
     for (const file of new Set([...before.keys(), ...byFile.keys()])) {
       const marks = byFile.get(file);
       if (touched && !touched.has(file) && marks?.length === before.get(file)?.length) continue;
-      collection.set(vscode.Uri.parse(file), marks?.map(diagnosticOf));
+      if ((size += marks?.length ?? 0) > PER_CALL) {
+        collection.set(batch);
+        [batch, size] = [[], marks?.length ?? 0];
+      }
+      batch.push([vscode.Uri.parse(file), marks?.map(diagnosticOf)]);
     }
+    collection.set(batch);
   };
 
   const provideCodeActions = ({ uri }: vscode.TextDocument, { start }: vscode.Range): vscode.CodeAction[] =>

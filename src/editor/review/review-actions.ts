@@ -13,9 +13,10 @@ import { reviewsOf } from './reviews.ts';
 export async function reviewFor(parley: Parley, given: unknown): Promise<{ review: StoredReview; marks: Mark[] }> {
   const { board } = await reviewsOf(parley);
   await board.settled();
-  const review =
-    typeof given === 'string' ? board.find(given) : (board.reviews.find((each) => each === given) ?? board.reviews[0]);
-  if (!review) throw new Error(given ? 'That review is no longer kept.' : 'There is no review yet.');
+  const row = given as Partial<StoredReview & Mark> | undefined;
+  const id = typeof given === 'string' ? given : (row?.review ?? row)?.report?.id;
+  const review = id ? board.find(id) : board.reviews[0];
+  if (!review) throw new Error(id ? 'That review is no longer kept.' : 'There is no review yet.');
   return { review, marks: board.marksOf(review) };
 }
 
@@ -28,8 +29,11 @@ async function currentReport(parley: Parley, given: unknown): Promise<Report> {
 export async function showReview(parley: Parley, given: unknown): Promise<void> {
   const { review, marks } = await reviewFor(parley, given);
   const first = marks.find(({ finding }) => finding.state === 'open');
-  await (await reviewsOf(parley)).tree.view.reveal(first ?? review, { expand: true, focus: true });
-  if (first) await showFinding(parley, first);
+  const { tree } = await reviewsOf(parley);
+  await Promise.all([
+    first && showFinding(parley, first),
+    tree.view.reveal(first ?? review, { expand: true, focus: true }),
+  ]);
 }
 
 export async function openReviewReport(parley: Parley, given: unknown): Promise<void> {
@@ -67,7 +71,7 @@ export async function exportReviewAsSarif(parley: Parley, given: unknown): Promi
 
 export async function removeReview(parley: Parley, given: unknown): Promise<void> {
   const { review } = await reviewFor(parley, given);
-  await (await reviewsOf(parley)).board.remove([review]);
+  await (await reviewsOf(parley)).board.remove(review);
 }
 
 async function preview(markdown: string): Promise<void> {

@@ -72,7 +72,7 @@ export async function reviewAgain(parley: Parley, given: unknown): Result {
 export async function start(parley: Parley, options: ReviewOptions, resume?: string): Result {
   const title = options.agents ? 'Panel review' : options.adversarial ? 'Adversarial review' : 'Review';
   // A second click must not pay for the same review twice.
-  const key = JSON.stringify(parseReviewOptions(options));
+  const key = JSON.stringify(parseReviewOptions({ target: { kind: 'working-tree' }, ...options }));
   if (running.has(key)) return void vscode.window.showInformationMessage('That review is already running.');
   running.add(key);
   try {

@@ -1,19 +1,23 @@
 // Findings as comment threads.
-import { setTimeout } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { inert } from '../../model/review/markdown.ts';
+import { inert } from '../../model/review/inert.ts';
 import { STANCES } from '../../model/review/outcome.ts';
 import type { Board } from './board.ts';
 import { canApply, type Mark, rangeOf } from './mark.ts';
 import { bodyOf, factsOf } from './wording.ts';
 
 /**
- * The editor slows down with thousands of threads. So the most severe findings have one, and as many again in each
- * file on screen. Any other gets its thread when it is opened.
+ * The editor builds all of a file's threads before it shows the file, and slows down with thousands in all. So the most
+ * severe findings have one from the start, and any other while it is in sight or open.
  */
 const THREADS = 100;
+const THREADS_IN_A_FILE = 15;
+/** Those in sight wait for a pause in scrolling, and for the finding that was asked for. */
+const REST_MS = 400;
 /** The editor holds changes to a thread back for 100 ms. Scrolling any sooner would aim at lines about to move. */
 const THREAD_UPDATE_MS = 130;
+const { Collapsed, Expanded } = vscode.CommentThreadCollapsibleState;
 const ACTIONS = {
   'parley.applySuggestion': 'Apply Suggestion',
   'parley.fixFinding': 'Fix with Agent',
@@ -25,14 +29,18 @@ export class Threads implements vscode.Disposable {
   private readonly controller = vscode.comments.createCommentController('parley.review', 'Parley Review');
   private readonly threads = new Map<Mark, { thread: vscode.CommentThread; drawn: string }>();
   private opened?: Mark;
+  private inSight = new Set<Mark>();
+  private readonly resting = setTimeout(() => this.look(), REST_MS);
   private readonly listeners: vscode.Disposable;
 
   constructor(private readonly board: Board) {
-    const draw = (): void => this.draw();
+    const lookLater = (): void => void this.resting.refresh();
     this.listeners = vscode.Disposable.from(
       this.controller,
-      board.onDidChange(draw),
-      vscode.window.onDidChangeVisibleTextEditors(draw),
+      board.onDidChange(() => this.draw()),
+      board.onDidChange(lookLater),
+      vscode.window.onDidChangeVisibleTextEditors(lookLater),
+      vscode.window.onDidChangeTextEditorVisibleRanges(lookLater),
     );
   }
 
@@ -43,23 +51,42 @@ export class Threads implements vscode.Disposable {
   /** Opens one finding's thread and closes the last, as a reader goes down the list. */
   async expand(mark: Mark): Promise<void> {
     const last = this.opened && this.threads.get(this.opened)?.thread;
-    if (last && this.opened !== mark) last.collapsibleState = vscode.CommentThreadCollapsibleState.Collapsed;
+    if (last && this.opened !== mark) last.collapsibleState = Collapsed;
     this.opened = mark;
     this.draw();
     const thread = this.threads.get(mark)?.thread;
-    if (thread) thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
-    await setTimeout(THREAD_UPDATE_MS);
+    if (thread) thread.collapsibleState = Expanded;
+    await sleep(THREAD_UPDATE_MS);
   }
 
   dispose(): void {
+    clearTimeout(this.resting);
     this.listeners.dispose();
+  }
+
+  private look(): void {
+    const open = this.board.open();
+    this.inSight = new Set(
+      vscode.window.visibleTextEditors.flatMap(({ document, visibleRanges }) => {
+        const shows = ({ uri, place }: Mark): boolean =>
+          uri.toString() === document.uri.toString() &&
+          visibleRanges.some((range) => range.intersection(rangeOf(place)));
+        return open.filter(shows).slice(0, THREADS);
+      }),
+    );
+    this.draw();
   }
 
   private wanted(): Set<Mark> {
     const open = this.board.open();
-    const visible = new Set(vscode.window.visibleTextEditors.map(({ document }) => document.uri.toString()));
-    const onScreen = Array.from(visible, (uri) => open.filter((mark) => mark.uri.toString() === uri).slice(0, THREADS));
-    return new Set([...open.slice(0, THREADS), ...onScreen.flat(), ...open.filter((mark) => mark === this.opened)]);
+    const byFile = Map.groupBy(open, ({ uri }) => uri.toString());
+    const ahead = new Set([...byFile.values()].flatMap((marks) => marks.slice(0, THREADS_IN_A_FILE)));
+    const isOpen = (mark: Mark): boolean =>
+      mark === this.opened || this.threads.get(mark)?.thread.collapsibleState === Expanded;
+    return new Set([
+      ...open.filter((mark) => ahead.has(mark)).slice(0, THREADS),
+      ...open.filter((mark) => this.inSight.has(mark) || isOpen(mark)),
+    ]);
   }
 
   private draw(): void {
@@ -92,7 +119,7 @@ export class Threads implements vscode.Disposable {
     thread.canReply = false;
     thread.state = vscode.CommentThreadState.Unresolved;
     // A thread that opened by itself would push the code around under the user's hands.
-    thread.collapsibleState = vscode.CommentThreadCollapsibleState.Collapsed;
+    thread.collapsibleState = Collapsed;
     return thread;
   }
 }

@@ -4,8 +4,9 @@ import * as vscode from 'vscode';
 import type { StoredReview } from '../../jobs/review/shelf.ts';
 import { describeFailure } from '../../model/failure.ts';
 import { count } from '../../model/format.ts';
-import { inert } from '../../model/review/markdown.ts';
-import { headline, placeOf, STANCES } from '../../model/review/outcome.ts';
+import { inertBlocks } from '../../model/review/inert.ts';
+import { describeOpinion } from '../../model/review/markdown.ts';
+import { headline, placeOf } from '../../model/review/outcome.ts';
 import { openFindings, type Report, SKIP_REASONS } from '../../model/review/report.ts';
 import { workspaceFolders } from '../folders.ts';
 import { inLabel } from '../plain-text.ts';
@@ -24,6 +25,8 @@ export type Node = StoredReview | Mark | Row;
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 /** Redrawing rows one by one costs more than redrawing all, past this many. */
 const FEW = 50;
+/** The editor builds every row of an open list, in sight or not. */
+const PAGE = 100;
 
 export class ReviewTree implements vscode.TreeDataProvider<Node>, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<Node[] | undefined>();
@@ -60,10 +63,9 @@ export class ReviewTree implements vscode.TreeDataProvider<Node>, vscode.Disposa
     if (!('finding' in node)) return item;
     const { title, severity, agent, opinions } = node.finding;
     const facts = [severity, placeOf(currentFinding(node)), agent].filter(Boolean).join(' · ');
-    const others = opinions.map((opinion) =>
-      inert(`**${opinion.agent}, ${STANCES[opinion.stance]}:** ${opinion.text}`),
+    item.tooltip = new vscode.MarkdownString(
+      inertBlocks([`**${title}**  \n${facts}`, bodyOf(node), ...opinions.map(describeOpinion)]),
     );
-    item.tooltip = new vscode.MarkdownString([inert(`**${title}**  \n${facts}`), bodyOf(node), ...others].join('\n\n'));
     return item;
   }
 
@@ -113,6 +115,18 @@ function findingItem(mark: Mark): vscode.TreeItem {
   };
 }
 
+/** The first page, and a closed row for each of the others. */
+function paged(id: string, nodes: Node[]): Node[] {
+  const rows = nodes.slice(0, PAGE);
+  for (let start = PAGE; start < nodes.length; start += PAGE) {
+    const page = nodes.slice(start, start + PAGE);
+    const label = [start + 1, start + page.length].map((n) => n.toLocaleString('en')).join(' to ');
+    const item = { id: `${id} ${start}`, label, iconPath: icon('ellipsis'), collapsibleState: Collapsed };
+    rows.push({ item, children: () => page });
+  }
+  return rows;
+}
+
 function rowsOf({ report, options }: StoredReview, marks: Mark[]): Node[] {
   const command = { title: 'Open Report', command: 'parley.openReviewReport', arguments: [report.id] };
   const remark = (text: string, iconPath: vscode.ThemeIcon, tooltip = text): Row => ({
@@ -122,11 +136,11 @@ function rowsOf({ report, options }: StoredReview, marks: Mark[]): Node[] {
     const item = {
       id: `${report.id} ${label}`,
       label,
-      description: String(size),
+      description: size.toLocaleString('en'),
       iconPath: icon(symbol),
       collapsibleState: Collapsed,
     };
-    return size > 0 ? [{ item, children }] : [];
+    return size > 0 ? [{ item, children: () => paged(item.id, children()) }] : [];
   };
   const fileRow = (file: string, description?: string): Row => {
     const resourceUri = vscode.Uri.joinPath(vscode.Uri.file(options.cwd), file);
@@ -143,7 +157,7 @@ function rowsOf({ report, options }: StoredReview, marks: Mark[]): Node[] {
   return [
     ...Array.from(failures, ([title, detail]) => remark(title, icon('error', 'problemsErrorIcon.foreground'), detail)),
     ...summaries.slice(0, 1).map((summary) => remark(summary, icon('quote'), summaries.slice(0, 8).join('\n\n'))),
-    ...inState('open'),
+    ...paged(report.id, inState('open')),
     ...group('Fixed', 'check-all', fixed.length, () => fixed),
     ...group('Dismissed', 'circle-slash', dismissed.length, () => dismissed),
     ...group('Not reviewed', 'eye-closed', report.skipped.length, () =>

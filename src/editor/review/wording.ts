@@ -1,9 +1,9 @@
 // How a finding looks, wherever it is shown.
 import * as vscode from 'vscode';
+import { inertBlocks } from '../../model/review/inert.ts';
 import { linesAt, linesOf } from '../../model/review/lines.ts';
-import { inert } from '../../model/review/markdown.ts';
 import { attribution, EARLIER } from '../../model/review/outcome.ts';
-import { type Finding, isRefuted, type Severity } from '../../model/review/report.ts';
+import { type Finding, isRefuted, type Severity, sourceOf } from '../../model/review/report.ts';
 import { fenced } from '../../model/transcript.ts';
 import { isInWorkingFile, type Mark } from './mark.ts';
 
@@ -40,15 +40,15 @@ export function factsOf(mark: Mark): string[] {
 /** The body, and the suggestion as a diff. */
 export function bodyOf({ finding, review }: Mark): string {
   const { body, suggestion, location, claimed } = finding;
-  const blocks = [inert(body)];
-  if (claimed) blocks.push(inert(`The reviewer pointed at ${claimed}, which is not in the reviewed code.`));
+  const blocks = [body];
+  if (claimed) blocks.push(`The reviewer pointed at ${claimed}, which is not in the reviewed code.`);
   if (location && suggestion !== undefined) {
-    const source = review.report.sources.find(([file]) => file === location.file)?.[1] ?? '';
+    const source = sourceOf(review.report, location.file) ?? '';
     const diff = [
       ...linesAt(linesOf(source), location).map((line) => `-${line}`),
       ...linesOf(suggestion).map((line) => `+${line}`),
     ];
     blocks.push(fenced(diff.join('\n'), 'diff'));
   }
-  return blocks.join('\n\n');
+  return inertBlocks(blocks);
 }

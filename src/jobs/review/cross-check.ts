@@ -10,15 +10,14 @@ const FINDINGS_PER_PROMPT = 20;
 /** With no bound, one agent's flood of findings would run up the other's bill unasked. */
 const MAX_CHECKED = 200;
 
-/** `findings` come most severe first. `able` are the members that got through the review. */
+/** `lone` come most severe first. `able` are the members that got through the review. */
 export async function crossCheck(
   panel: Panel,
   plan: Plan,
-  findings: Finding[],
+  lone: Finding[],
   able: Member[],
   onProgress: (text: string) => void,
-): Promise<Finding[]> {
-  const lone = findings.filter((f) => f.state === 'open' && f.earlier !== 'carried' && f.opinions.length === 0);
+): Promise<Map<Finding, Opinion>> {
   if (lone.length > MAX_CHECKED) panel.notes.add(`Only the ${MAX_CHECKED} most severe findings were cross-checked.`);
   const checkerOf = ({ agent }: Finding): Member | undefined => {
     const next = able[(able.findIndex(({ name }) => name === agent) + 1) % able.length];
@@ -45,9 +44,7 @@ export async function crossCheck(
     }
   };
   await Promise.all(Array.from(Map.groupBy(lone.slice(0, MAX_CHECKED), checkerOf), check));
-  return findings.map((finding) =>
-    opinions.has(finding) ? { ...finding, opinions: [opinions.get(finding)!] } : finding,
-  );
+  return opinions;
 }
 
 /** The checker gets as many of the findings' diffs as fit. It can read the rest of the code for itself. */

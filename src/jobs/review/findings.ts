@@ -5,18 +5,15 @@ import { linesOf } from '../../model/review/lines.ts';
 import { mergeFindings } from '../../model/review/matching.ts';
 import { place, spellingsOf } from '../../model/review/placing.ts';
 import type { Finding } from '../../model/review/report.ts';
+import type { ReadTexts } from './texts.ts';
 
 export interface Said {
   agent: string;
   claim: Claim;
 }
 
-/** `read` gives the reviewed text of those of some paths that exist. `roots` are folders that a path may start with. */
-export async function findingsOf(
-  said: Said[],
-  roots: string[],
-  read: (paths: string[]) => Promise<Map<string, string>>,
-): Promise<Finding[]> {
+/** `roots` are folders that a path may start with. */
+export async function findingsOf(said: Said[], roots: string[], read: ReadTexts): Promise<Finding[]> {
   const spellings = said.map(({ claim: { file } }) => (file === undefined ? [] : spellingsOf(file, roots)));
   const texts = await read(spellings.flat());
   const files = new Map(Array.from(texts, ([file, text]) => [file, { file, lineCount: linesOf(text).length }]));

@@ -1,7 +1,6 @@
-import { lineage, type Tree } from '../../snapshots/snapshot.ts';
-import type { Store } from '../../snapshots/store.ts';
+import { lineage } from '../../snapshots/snapshot.ts';
 import type { Guideline } from './prompts.ts';
-import { type Decode, readTexts } from './texts.ts';
+import type { ReadTexts } from './texts.ts';
 
 /** In the order in which they get room. */
 const NAMES = ['REVIEW.md', 'AGENTS.md', 'CLAUDE.md'];
@@ -9,14 +8,12 @@ const MAX_CHARACTERS = 60_000;
 
 /** The guidelines of each folder from the root down to the changed files, and a note for each that had to be cut. */
 export async function readGuidelines(
-  store: Store,
-  tree: Tree,
   files: string[],
-  decode: Decode,
+  read: ReadTexts,
 ): Promise<{ guidelines: Guideline[]; notes: string[] }> {
   const folders = [...new Set(files.flatMap((file) => lineage(file).slice(1)))].sort((a, b) => a.length - b.length);
   const paths = ['', ...folders.map((folder) => `${folder}/`)].flatMap((folder) => NAMES.map((name) => folder + name));
-  const texts = await readTexts(store, tree, paths, decode);
+  const texts = await read(paths);
   const guidelines: Guideline[] = [];
   const notes: string[] = [];
   const seen = new Set<string>();

@@ -9,7 +9,7 @@ import { openStore, type Store } from '../../snapshots/store.ts';
 import { type Change, readChange } from './change.ts';
 import { readGuidelines } from './guidelines.ts';
 import { reviewPrompt } from './prompts.ts';
-import { type Decode, readTexts } from './texts.ts';
+import { type Decode, type ReadTexts, textReader } from './texts.ts';
 
 export interface Scope {
   cwd: string;
@@ -30,6 +30,8 @@ export interface PlanHost {
 export interface Plan extends Change {
   store: Store;
   subject: Subject;
+  /** Reads the files as the change leaves them. */
+  read: ReadTexts;
   title: string;
   series: string;
   passes: { pass: Pass; prompt: string }[];
@@ -57,11 +59,12 @@ export async function planReview({ cwd, target, adversarial, focus }: Scope, hos
 
   const series = adversarial ? `adversarial ${subject.series}` : subject.series;
   const files = change.diffs.map(({ file }) => file);
+  const read = textReader(store, subject.after, host.decode);
   // Someone else's commits do not get to write the rules that they are judged by.
-  const rulesFrom = subject.uncommitted ? subject.after : subject.before;
+  const readRules = subject.uncommitted ? read : textReader(store, subject.before, host.decode);
   const [{ guidelines, notes }, precedents] = await Promise.all([
-    readGuidelines(store, rulesFrom, files, host.decode),
-    readPrecedents({ store, subject, series, renames: change.renames }, host),
+    readGuidelines(files, readRules),
+    readPrecedents({ store, read, series, renames: change.renames }, host),
   ]);
   const brief = {
     adversarial,
@@ -75,6 +78,7 @@ export async function planReview({ cwd, target, adversarial, focus }: Scope, hos
     ...change,
     store,
     subject,
+    read,
     series,
     title: adversarial ? `${subject.title} (adversarial)` : subject.title,
     passes: splitIntoPasses(change.diffs, PASS_BUDGET).map((pass) => ({ pass, prompt: reviewPrompt(brief, pass) })),
@@ -83,7 +87,7 @@ export async function planReview({ cwd, target, adversarial, focus }: Scope, hos
 }
 
 export async function readPrecedents(
-  { store, subject, series, renames }: Pick<Plan, 'store' | 'subject' | 'series' | 'renames'>,
+  { store, read, series, renames }: Pick<Plan, 'store' | 'read' | 'series' | 'renames'>,
   host: PlanHost,
 ): Promise<Precedent[]> {
   const reports = (host.earlier?.() ?? [])
@@ -92,7 +96,7 @@ export async function readPrecedents(
   const files = reports
     .flatMap((report) => relevantFindings(report, series))
     .flatMap(({ location }) => location?.file ?? []);
-  return precedentsOf(reports, series, await readTexts(store, subject.after, files, host.decode));
+  return precedentsOf(reports, series, await read(files));
 }
 
 function nothingToReview({ whenEmpty }: Subject, { skipped }: Change): NothingToReview {

@@ -39,12 +39,14 @@ export interface Brief {
 const MAX_LISTED = 100;
 
 function join(sections: (string | false | undefined)[]): string {
-  return sections.flatMap((section) => (section ? [section.trim()] : [])).join('\n\n');
+  const text = sections.flatMap((section) => (section ? [section.trim()] : [])).join('\n\n');
+  // A part that was cut to length may end in half a character, which a strict JSON parser refuses.
+  return text.toWellFormed();
 }
 
-function list(items: string[]): string {
+function list<Item>(items: Item[], describe: (item: Item) => string): string {
   const more = items.length > MAX_LISTED ? [`and ${items.length - MAX_LISTED} more`] : [];
-  return [...items.slice(0, MAX_LISTED), ...more].map((item) => `- ${item}`).join('\n');
+  return [...items.slice(0, MAX_LISTED).map(describe), ...more].map((line) => `- ${line}`).join('\n');
 }
 
 /** Every line of a diff starts with a gutter, so nothing in a file can pass for the closing tag. */
@@ -55,16 +57,19 @@ function changeSection(description: string, diffs: FileDiff[]): string {
   return fill(change, { description, diff: files.join('\n\n') });
 }
 
+function inBrief(finding: Finding): string {
+  const { id, title, body } = finding;
+  return `id ${id}, ${describePlace(finding)}: ${title}. ${body.replace(/\s+/g, ' ').slice(0, 300)}`;
+}
+
 export function reviewPrompt(brief: Brief, pass: FileDiff[]): string {
   const own = new Set(pass.map(({ file }) => file));
   const others = brief.files.filter((file) => !own.has(file));
   const elsewhere = new Set(others);
   const known = brief.earlier.filter(({ location }) => !location || !elsewhere.has(location.file));
   const findingsSection = (template: string, state: Finding['state']): string | false => {
-    const lines = known
-      .filter((finding) => finding.state === state)
-      .map((f) => `id ${f.id}, ${describePlace(f)}: ${f.title}. ${f.body.replace(/\s+/g, ' ').slice(0, 300)}`);
-    return lines.length > 0 && fill(template, { findings: list(lines) });
+    const findings = known.filter((finding) => finding.state === state);
+    return findings.length > 0 && fill(template, { findings: list(findings, inBrief) });
   };
   const rules = brief.guidelines
     .filter(({ file }) => [...own].some((path) => path.startsWith(file.slice(0, file.lastIndexOf('/') + 1))))
@@ -74,7 +79,7 @@ export function reviewPrompt(brief: Brief, pass: FileDiff[]): string {
     surroundings,
     rules.length > 0 && fill(guidelines, { guidelines: rules.join('\n\n') }),
     changeSection(brief.description, pass),
-    others.length > 0 && fill(otherFiles, { files: list(others.map((file) => JSON.stringify(file))) }),
+    others.length > 0 && fill(otherFiles, { files: list(others, (file) => JSON.stringify(file)) }),
     findingsSection(earlier, 'open'),
     findingsSection(dismissed, 'dismissed'),
     brief.focus?.trim() && fill(focus, { focus: brief.focus }),

@@ -12,7 +12,6 @@ import { findingsOf } from './findings.ts';
 import { freezeTree } from './frozen-copy.ts';
 import { type Member, membersOf, Panel, type PanelHost } from './panel.ts';
 import { type Plan, type PlanHost, planReview, readPrecedents, type Scope } from './plan.ts';
-import { readTexts } from './texts.ts';
 
 export interface ReviewRequest extends Scope {
   /** More than one makes a panel. */
@@ -63,9 +62,8 @@ export async function prepareReview(request: ReviewRequest, host: ReviewHost): P
 
 /** An agent's failure, and cancellation, are in the report. */
 export async function carryOut({ plan, members, skill }: Prepared, host: ReviewHost): Promise<Report> {
-  const { store, subject } = plan;
+  const { store, subject, read } = plan;
   const startedAt = Date.now();
-  const read = (paths: string[]): Promise<Map<string, string>> => readTexts(store, subject.after, paths, host.decode);
   const progress = (text: string): void => host.onProgress?.(text);
 
   progress('Making a read-only copy');
@@ -75,11 +73,16 @@ export async function carryOut({ plan, members, skill }: Prepared, host: ReviewH
   try {
     const results = await askAll(panel, plan, members, progress);
     const said = results.flatMap(({ agent, answer }) => answer?.claims.map((claim) => ({ agent, claim })) ?? []);
-    let findings = await relate(plan, host, results, await findingsOf(said, [copy.dir, store.folder], read));
+    const raised = (await findingsOf(said, [copy.dir, store.folder], read)).sort(bySeverity);
     if (members.length > 1) {
       const able = members.filter(({ name }) => results.some(({ agent, failure }) => agent === name && !failure));
-      findings = await crossCheck(panel, plan, findings.sort(bySeverity), able, progress);
+      const related = await relate(plan, host, results, raised);
+      const lone = raised.filter(({ opinions }, index) => opinions.length === 0 && related[index]!.state === 'open');
+      for (const [finding, opinion] of await crossCheck(panel, plan, lone, able, progress))
+        finding.opinions.push(opinion);
     }
+    // After the cross-check, during which the user may dismiss a finding or another review may end.
+    const findings = await relate(plan, host, results, raised);
 
     const passes = results.map(({ answer: _answer, ...pass }) => pass);
     const covered = coverage(passes);
@@ -136,6 +139,7 @@ async function askAll(
   );
 }
 
+/** The result starts with the `raised` findings, in their order. */
 async function relate(plan: Plan, host: ReviewHost, results: Result[], raised: Finding[]): Promise<Finding[]> {
   const unread = new Set([...coverage(results).skipped, ...plan.skipped].map(({ file }) => file));
   const changed = new Set(plan.diffs.map(({ file }) => file));

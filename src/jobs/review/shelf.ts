@@ -5,6 +5,7 @@ import { messageOf } from '../../model/failure.ts';
 import type { ReviewOptions } from '../../model/review/options.ts';
 import type { Report } from '../../model/review/report.ts';
 import { namesIn, readRecord, writeRecord } from '../../snapshots/disk.ts';
+import { queue } from '../../snapshots/queue.ts';
 
 export interface StoredReview {
   report: Report;
@@ -15,7 +16,7 @@ export interface StoredReview {
 }
 
 export class Shelf {
-  private writing = Promise.resolve();
+  private readonly writing = queue();
 
   constructor(
     private readonly dir: string,
@@ -28,7 +29,7 @@ export class Shelf {
     for (const name of (await namesIn(this.dir)).filter((each) => each.endsWith('.json'))) {
       try {
         const review = await readRecord<StoredReview>(join(this.dir, name));
-        if (!review || !Array.isArray(review.report?.findings)) throw new Error('It is not a review.');
+        if (!isReview(review)) throw new Error('It is not a review.');
         reviews.push(review);
       } catch (error) {
         this.warn(`The stored review ${name} could not be read. ${messageOf(error)}`);
@@ -37,10 +38,12 @@ export class Shelf {
     return reviews.sort((a, b) => b.report.startedAt - a.report.startedAt);
   }
 
-  save(review: StoredReview): Promise<void> {
+  /** The reviews that it replaces stay on disk unless it got there itself, since it holds their dismissals. */
+  save(review: StoredReview, replaced: StoredReview[] = []): Promise<void> {
     return this.inOrder(async () => {
       await mkdir(this.dir, { recursive: true, mode: 0o700 });
       await writeRecord(this.fileOf(review), review);
+      for (const old of replaced) await rm(this.fileOf(old), { force: true });
     });
   }
 
@@ -54,6 +57,11 @@ export class Shelf {
 
   private inOrder(step: () => Promise<void>): Promise<void> {
     const failed = (error: unknown): void => this.warn(`A review could not be stored. ${messageOf(error)}`);
-    return (this.writing = this.writing.then(step).catch(failed));
+    return this.writing(step).catch(failed);
   }
+}
+
+function isReview(record: StoredReview | null): record is StoredReview {
+  const { report, options, renames } = record ?? {};
+  return !!options?.cwd && [report?.findings, report?.sources, renames].every(Array.isArray);
 }

@@ -10,6 +10,9 @@ import { listFiles, MODE, readBlobs, type TreeFile } from '../../snapshots/trees
 /** Reads bytes as the editor would read the file at this absolute path. Undefined means that they are not text. */
 export type Decode = (bytes: Uint8Array, file: string) => Promise<string | undefined>;
 
+/** Gives the text of those of `paths` that are ordinary text files in a tree, and not secret. */
+export type ReadTexts = (paths: string[]) => Promise<Map<string, string>>;
+
 export type Reading = { text: string } | { text?: undefined; reason: 'binary' | 'too-large' | 'secret' };
 
 const MAX_FILE_BYTES = 20 * 1024 * 1024;
@@ -40,13 +43,17 @@ export async function readEntries(store: Store, files: TreeFile[], decode: Decod
   });
 }
 
-/** The text of those of `paths` that are ordinary text files in the tree, and not secret. */
-export async function readTexts(
-  store: Store,
-  tree: Tree,
-  paths: string[],
-  decode: Decode,
-): Promise<Map<string, string>> {
+/** Each file is read once, however often it is asked for. */
+export function textReader(store: Store, tree: Tree, decode: Decode): ReadTexts {
+  const known = new Map<string, string>();
+  return async (paths) => {
+    const missing = [...new Set(paths)].filter((path) => !known.has(path));
+    for (const [path, text] of await readTexts(store, tree, missing, decode)) known.set(path, text);
+    return new Map(paths.flatMap((path) => (known.has(path) ? [[path, known.get(path)!]] : [])));
+  };
+}
+
+async function readTexts(store: Store, tree: Tree, paths: string[], decode: Decode): Promise<Map<string, string>> {
   const isPlain = (path: string): boolean => !/^\/|^\w:|\0|(?:^|\/)\.{0,2}(?:\/|$)/.test(path);
   const wanted = new Set(paths.filter((path) => isPlain(path) && !hasSecretName(path)));
   if (wanted.size === 0) return new Map();

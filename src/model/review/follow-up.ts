@@ -27,6 +27,7 @@ export function relevantFindings(report: Report, series: string): Finding[] {
 
 /** The report as if its files had had their new names all along. */
 export function withRenames(report: Report, renames: [from: string, to: string][]): Report {
+  if (renames.length === 0) return report;
   const names = new Map(renames);
   const renamed = (file: string): string => names.get(file) ?? file;
   return {

@@ -2,7 +2,7 @@ import { jsonrepair } from 'jsonrepair';
 
 /** An object starts here if a fence opens just before it, or if its first key is one that an answer has. */
 const OPENING =
-  /(?<=(?<fence>```|~~~)\w{0,12} ?\r?\n\s{0,40})\{|\{(?=\s{0,40}["']?(?:verdict|summary|findings|checks)["']?\s?:)/g;
+  /\{(?:(?<=(?<fence>```|~~~)\w{0,12} ?\r?\n\s{0,40}\{)|(?=\s{0,40}["']?(?:verdict|summary|findings|checks)["']?\s?:))/g;
 const CLOSING_FENCE = /\n[ \t]{0,8}(?:```|~~~)/;
 /** Each object that never closes costs a scan to the end of the text. */
 const MAX_UNCLOSED = 20;

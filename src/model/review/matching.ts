@@ -6,6 +6,8 @@ import { SEVERITIES } from './report.ts';
 const NEARBY_LINES = 3;
 /** The share of words that two findings need in common. The less their places agree, the more their words must. */
 const NEEDED = { overlapping: 0.3, nearby: 0.5, unplaced: 0.75 };
+/** Of the findings in one file, each is compared with this many: those around it. All pairs would take the square. */
+const MAX_COMPARED = 40;
 const FILLER = new Set(
   'the and for that this with when not are but from into than then its has have can will would which does any all was'.split(
     ' ',
@@ -47,13 +49,33 @@ function likeness(a: Finding, b: Finding, strictness: number): number {
   return share >= Math.max(needed, strictness) ? share + (gap > 0 ? 0 : 1) : 0;
 }
 
-/** Pairs findings one to one, best matches first. `strictness` is the least share of words that a pair must have. */
-export function pairUp(findings: Finding[], others: Finding[], strictness = 0): Map<Finding, Finding> {
+/** The words break ties, so that a finding is next to its exact repeat however many share its line. */
+function inReadingOrder(a: Finding, b: Finding): number {
+  const compare = (x: string, y: string): number => Number(x > y) - Number(x < y);
+  return (a.location?.line ?? 0) - (b.location?.line ?? 0) || compare(a.title, b.title) || compare(a.body, b.body);
+}
+
+/** Each finding, with those of `others` that it may be the same as. */
+function* neighbours(findings: Finding[], others: Finding[]): Generator<[Finding, Finding[]]> {
   const placeOf = ({ location, claimed }: Finding): string => (location ? `in ${location.file}` : `at ${claimed}`);
   const byPlace = Map.groupBy(others, placeOf);
+  for (const [place, own] of Map.groupBy(findings, placeOf)) {
+    const theirs = byPlace.get(place)?.sort(inReadingOrder) ?? [];
+    let start = 0;
+    for (const finding of own.sort(inReadingOrder)) {
+      while (start + MAX_COMPARED < theirs.length && inReadingOrder(theirs[start + MAX_COMPARED / 2]!, finding) < 0) {
+        start++;
+      }
+      yield [finding, theirs.slice(start, start + MAX_COMPARED)];
+    }
+  }
+}
+
+/** Pairs findings one to one, best matches first. `strictness` is the least share of words that a pair must have. */
+export function pairUp(findings: Finding[], others: Finding[], strictness = 0): Map<Finding, Finding> {
   const candidates: { finding: Finding; other: Finding; score: number }[] = [];
-  for (const finding of findings) {
-    for (const other of byPlace.get(placeOf(finding)) ?? []) {
+  for (const [finding, around] of neighbours(findings, others)) {
+    for (const other of around) {
       const score = likeness(finding, other, strictness);
       if (score > 0) candidates.push({ finding, other, score });
     }

@@ -4,7 +4,8 @@ import type { Finding } from './report.ts';
 
 /** The paths that a reviewer's spelling may stand for, likeliest first. `roots` are folders that it may have prefixed. */
 export function spellingsOf(file: string, roots: string[]): string[] {
-  const slashed = (path: string): string => path.replaceAll('\\', '/');
+  const slashed = (path: string): string =>
+    path.replaceAll('\\', '/').replace(/^[a-z]:/, (drive) => drive.toUpperCase());
   const path = slashed(file.trim()).replace(/:\d+(?:[-:]\d+)?$/, '');
   const root = roots.map((folder) => `${slashed(folder)}/`).find((prefix) => path.startsWith(prefix));
   const relative = path.slice(root?.length).replace(/^\.\//, '');

@@ -100,6 +100,13 @@ export interface Report {
   sources: [string, string][];
 }
 
+const sourcesByFile = new WeakMap<Report['sources'], Map<string, string>>();
+
+export function sourceOf({ sources }: Report, file: string): string | undefined {
+  if (!sourcesByFile.has(sources)) sourcesByFile.set(sources, new Map(sources));
+  return sourcesByFile.get(sources)!.get(file);
+}
+
 export function isRefuted({ opinions }: Finding): boolean {
   return opinions.some(({ stance }) => stance === 'refuted');
 }

@@ -108,4 +108,7 @@ describe('checking a location', () => {
   for (const file of ['./src/a.js', 'b/src/a.js', 'src\\a.js', '/copy/src/a.js', 'src/a.js:12']) {
     it(`reads ${file} as src/a.js`, () => assert.ok(spellingsOf(file, ['/copy']).includes('src/a.js')));
   }
+  it('reads a drive letter in either case', () => {
+    assert.ok(spellingsOf('C:\\copy\\src\\a.js', ['c:\\copy']).includes('src/a.js'));
+  });
 });

@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { marked } from 'marked';
 import { followUp, precedentsOf } from '../../../src/model/review/follow-up.ts';
-import { inert, toMarkdown } from '../../../src/model/review/markdown.ts';
+import { inert } from '../../../src/model/review/inert.ts';
+import { toMarkdown } from '../../../src/model/review/markdown.ts';
 import { mergeFindings } from '../../../src/model/review/matching.ts';
 import { parseReviewOptions } from '../../../src/model/review/options.ts';
 import { attribution, coverage, headline, judge } from '../../../src/model/review/outcome.ts';
@@ -24,6 +25,17 @@ describe('merging the findings of a panel', () => {
     assert.deepEqual(rest, []);
     assert.deepEqual([merged.severity, merged.suggestion, merged.location.endLine], ['high', 'x', 3]);
     assert.equal(attribution(merged), 'found by Bo and Ada');
+  });
+
+  it('joins every repeat among hundreds of findings in a file, on one line or with no place', () => {
+    const places = [(n) => ({ line: n + 1 }), () => ({ line: 1 }), () => ({ location: undefined })];
+    for (const placeOf of places) {
+      const of = (agent) =>
+        Array.from({ length: 300 }, (_, n) => finding({ agent, title: `Defect ${n}`, ...placeOf(n) }));
+      const merged = mergeFindings([...of('Ada'), ...of('Bo').reverse()]);
+      assert.equal(merged.length, 300);
+      assert.ok(merged.every(({ title, opinions }) => opinions[0].text.startsWith(`${title}\n`)));
+    }
   });
 
   it('keeps apart two defects on one line, and one wording in two places', () => {
@@ -158,7 +170,8 @@ describe('the outcome of a review', () => {
       passes: [{ agent: 'Ada', files: [], summary: '', failure }],
     });
     assert.match(toMarkdown(failed), /\*\*Failed\*\*[^]*not an approval[^]*Ada did not finish:\*\* Rate limited/);
-    assert.equal(JSON.parse(toSarif(failed)).runs[0].invocations[0].executionSuccessful, false);
+    const [{ invocations, results }] = JSON.parse(toSarif({ ...failed, reviewed: [] })).runs;
+    assert.deepEqual([invocations[0].executionSuccessful, results], [false, undefined]);
   });
 });
 
@@ -186,6 +199,40 @@ describe('exporting a review', () => {
     });
     assert.equal(open.fixes[0].artifactChanges[0].replacements[0].insertedContent.text, '```\nx');
     assert.deepEqual([open.level, dismissed.suppressions, rest], ['error', [{ kind: 'external' }], []]);
+  });
+
+  it('writes no placeholder or link into a SARIF message', () => {
+    const findings = [finding({ title: 'T', body: 'f({0}) a[i] [x](1)' })];
+    const [{ results, columnKind }] = JSON.parse(toSarif(report({ findings }))).runs;
+    assert.deepEqual([results[0].message.text, columnKind], ['T\n\nf({{0}}) a[i] [x]\u200b(1)', 'utf16CodeUnits']);
+  });
+
+  it("lets no part of an agent's words bring another to life, or swallow the rest of the report", () => {
+    const pieces = [
+      '![a](http://x/i)',
+      '```\n![a](http://x/i)\n```',
+      '    ![a](http://x/i)',
+      '```',
+      '~~~',
+      '`',
+      '- ',
+      '\n',
+      '\n\n',
+    ];
+    const text = fc.array(fc.constantFrom(...pieces), { maxLength: 4 }).map((parts) => parts.join(''));
+    const opinions = fc.array(fc.record({ agent: fc.constant('Bo'), stance: fc.constant('refuted'), text }), {
+      maxLength: 1,
+    });
+    const title = text.map((words) => words.replace(/\s+/g, ' '));
+    const state = fc.constantFrom('open', 'dismissed');
+    const fields = fc.record({ title, body: text, claimed: text, suggestion: text, opinions, state });
+    const property = fc.property(fc.array(fields, { maxLength: 3 }), (all) => {
+      const findings = all.map((each) => finding({ ...each, location: undefined }));
+      const html = marked.parse(toMarkdown(report({ findings })));
+      assert.doesNotMatch(html, /<img/);
+      assert.match(html, /<h2>Coverage/);
+    });
+    fc.assert(property, { seed: 16, numRuns: 300 });
   });
 
   it("makes an agent's links, images and HTML text, and leaves its code alone", () => {

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { realpathSync } from 'node:fs';
 import { attribution, headline } from '../../../src/model/review/outcome.ts';
 import { fakeAgent } from '../../support/fake.js';
 import { git, gitRepository, writeFiles } from '../../support/folders.js';
@@ -6,12 +7,12 @@ import { testLauncher } from '../../support/launcher.js';
 import { testSessions } from '../../support/sessions.js';
 import { until } from '../../support/until.js';
 import { BUGGY_CART, CART, review } from './reviewing.js';
-import { block, claim, reply } from './samples.js';
+import { block, claim, finding, reply, report as sampleReport } from './samples.js';
 
 describe('running a review', () => {
   let ada, bo, dir, sessions;
   const alone = (host) => review(sessions, dir, { reviewers: [{ agent: 'ada' }] }, host);
-  const together = () => review(sessions, dir, { reviewers: [{ agent: 'ada' }, { agent: 'bo' }] });
+  const together = (host) => review(sessions, dir, { reviewers: [{ agent: 'ada' }, { agent: 'bo' }] }, host);
 
   before(() => (dir = gitRepository({ 'cart.js': CART })));
   beforeEach(() => {
@@ -164,6 +165,30 @@ describe('running a review', () => {
       'found by Bo, confirmed by Ada',
       'found by Ada, refuted by Bo',
     ]);
+  });
+
+  it('follows up a review that ended while a panel was cross-checking', async () => {
+    ada.script([{ say: reply([claim()]) }]);
+    bo.script([{ say: reply() }]);
+    const earlier = [];
+    const other = sampleReport({
+      root: realpathSync(dir),
+      findings: [finding({ title: 'Tax is lost', body: '' })],
+      sources: [['cart.js', BUGGY_CART]],
+    });
+    const onSession = (_, label) => label.includes('cross-check') && earlier.push(other);
+    const { findings } = await together({ earlier: () => earlier, onSession });
+    assert.deepEqual(
+      findings.map(({ title }) => title),
+      [claim().title, 'Tax is lost'],
+    );
+  });
+
+  it('sends no half of a character where it cuts a guideline', async () => {
+    writeFiles(dir, { 'REVIEW.md': `abc${'😀\n\n'.repeat(20_000)}` });
+    ada.script([{ say: reply() }]);
+    assert.match((await alone()).notes.join(), /REVIEW.md was not given in full/);
+    assert.ok(ada.prompts()[0].isWellFormed());
   });
 
   it("keeps one agent's findings when the other fails", async () => {

@@ -16,4 +16,18 @@ describe('stored reviews', () => {
     assert.match(warnings.join(), /newer version of Parley/);
     assert.equal(readText(dir, 'newer.json'), newer);
   });
+
+  it('are replaced only by a review that could be stored', async () => {
+    const shelf = new Shelf(tempFolder({ 'blocked.json/file': '' }), () => {});
+    const [old, blocked, next] = ['old', 'blocked', 'next'].map((id) => ({
+      report: report({ id }),
+      options: { cwd: '/project' },
+      renames: [],
+    }));
+    await shelf.save(old);
+    await shelf.save(blocked, [old]);
+    assert.deepEqual(await shelf.load(), [old]);
+    await shelf.save(next, [old]);
+    assert.deepEqual(await shelf.load(), [next]);
+  });
 });
