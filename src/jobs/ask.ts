@@ -46,6 +46,8 @@ export async function ask(
 }
 
 function failureOfTurn({ stop, failure, endedByRejection }: TurnResult, name: string): Failure | undefined {
+  // The agent's own advice is for a chat.
+  if (failure?.cause === 'crash') return { ...failure, advice: undefined };
   if (failure || stop === 'end_turn') return failure;
   const what = endedByRejection ? 'kept asking for what it was refused' : (UNFINISHED[stop] ?? UNFINISHED.cancelled);
   return { cause: 'other', title: `${name} ${what}.`, remedies: ['retry'] };

@@ -3,12 +3,12 @@ import type { JobEntry } from '../model/thread.ts';
 import type { Job } from './job.ts';
 
 /** Keeps the chat's link to a job up to date. Only a job that is `starting` adds one. */
-export function linkInChat(chat: Session, { id, title, state, cost }: Job, starting: boolean): void {
+export function linkInChat(chat: Session, { id, title, state, failure, cost }: Job, starting: boolean): void {
   const entry: JobEntry = {
     kind: 'job',
     jobId: id,
     title,
-    status: state === 'interrupted' ? 'cancelled' : state,
+    status: state !== 'interrupted' ? state : failure ? 'failed' : 'cancelled',
     cost,
   };
   // Not a remembered index: running an earlier message again cuts the thread.

@@ -1,6 +1,7 @@
 // Each job has a folder. Only the window that holds its claim writes there.
-import { mkdir, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { makeFolder } from '../disk/make-folder.ts';
 import { namesIn, readRecord, writeRecord } from '../snapshots/disk.ts';
 import { isClaimed } from './claim.ts';
 import { isActive, type Job } from './job.ts';
@@ -40,7 +41,7 @@ export class JobFiles {
   }
 
   async write(job: Job): Promise<void> {
-    await mkdir(this.dir(job.id), { recursive: true, mode: 0o700 });
+    await makeFolder(this.dir(job.id));
     await writeRecord(join(this.dir(job.id), 'job.json'), job);
   }
 

@@ -12,14 +12,14 @@ import { linkInChat } from './chat-link.ts';
 import { claim } from './claim.ts';
 import { abandoned, JobFiles } from './job-files.ts';
 import { JobRun } from './job-run.ts';
-import { isActive, type Job, type JobSpec, type RunOptions, type StartedJob, type Work } from './job.ts';
+import { isActive, isOrphan, type Job, type JobSpec, type RunOptions, type StartedJob, type Work } from './job.ts';
 
 const MAX_AGE_MS = 30 * 24 * 60 * 60 * 1000;
 const MAX_JOBS = 200;
 
 interface Events {
   changed: [];
-  /** Only for the jobs of this window. */
+  /** Only for the jobs of this window, and not as it closes. */
   ended: [job: Job, quiet: boolean];
 }
 
@@ -107,6 +107,18 @@ export class JobList extends EventEmitter<Events> {
     }
   }
 
+  /** Records that a job's window went away, with what `recover` finds. Undefined if another window has done that. */
+  async adopt(id: string, recover?: (job: Job) => Promise<Partial<Job>>): Promise<Job | undefined> {
+    let first = false;
+    const adopted = await this.update(id, async (job) => {
+      first = isOrphan(job);
+      if (!first) return {};
+      const found = await recover?.(job);
+      return { ...found, summary: `Its window was closed. ${found?.summary ?? ''}`.trim() };
+    });
+    return first ? adopted : undefined;
+  }
+
   async remove(id: string): Promise<void> {
     const { job, release } = await this.take(id);
     try {
@@ -146,6 +158,11 @@ export class JobList extends EventEmitter<Events> {
 
   sessionOf(id: string, index = 0): Session | undefined {
     return this.runs.get(id)?.sessions.get(index);
+  }
+
+  /** The session that a running job works in, as soon as it has one. Undefined if the job ends first. */
+  async firstSessionOf(id: string): Promise<Session | undefined> {
+    return this.runs.get(id)?.firstSession.promise;
   }
 
   /** A transcript as it is stored. */
@@ -209,7 +226,7 @@ export class JobList extends EventEmitter<Events> {
       release();
       run.finished.resolve(run.job);
       this.emit('changed');
-      if (run.job.state !== 'interrupted') this.emit('ended', run.job, options.quiet ?? false);
+      if (!isOrphan(run.job)) this.emit('ended', run.job, options.quiet ?? false);
     });
     return { id: job.id, ended: run.finished.promise };
   }

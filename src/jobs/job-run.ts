@@ -10,6 +10,7 @@ import { type Recording, recordTranscript } from './transcript-file.ts';
 
 /** How much of its elapsed time a job can lose when its window is killed. */
 const SAVE_MS = 5000;
+const UNSENT = 'The job ended before its agent got the last message.';
 
 export interface RunOwner {
   files: JobFiles;
@@ -22,6 +23,8 @@ export class JobRun<Data = unknown> implements JobContext<Data> {
   readonly signal: AbortSignal;
   /** By the index of their transcripts. */
   readonly sessions = new Map<number, Session>();
+  /** Undefined if the run ends without one. */
+  readonly firstSession = Promise.withResolvers<Session | undefined>();
   readonly finished = Promise.withResolvers<Job<Data>>();
 
   private readonly cancelled = new AbortController();
@@ -29,6 +32,7 @@ export class JobRun<Data = unknown> implements JobContext<Data> {
   private readonly messages: string[] = [];
   private writing = Promise.resolve();
   private unwritten = false;
+  private agentStarted = false;
 
   constructor(
     public job: Job<Data>,
@@ -47,8 +51,13 @@ export class JobRun<Data = unknown> implements JobContext<Data> {
       return { state: 'failed', summary: failure.title, failure };
     });
     clearInterval(timer);
+    this.firstSession.resolve(undefined);
     await Promise.all(this.recordings.map((recording) => recording.stop()));
-    this.change({ ...outcome, progress: undefined });
+    // An agent that could not even start has failed, and would again.
+    const died = this.agentStarted && outcome.state === 'failed' && outcome.failure?.cause === 'crash';
+    const unsent = this.messages.length > 0 ? UNSENT : '';
+    const result = [outcome.result, unsent].filter(Boolean).join('\n\n') || undefined;
+    this.change({ ...outcome, result, state: died ? 'interrupted' : outcome.state, progress: undefined });
     await this.writing.catch(() => {});
   }
 
@@ -74,9 +83,10 @@ export class JobRun<Data = unknown> implements JobContext<Data> {
     return this.writing;
   }
 
-  watch(session: Session, label = session.agentName): void {
-    const known = this.job.transcripts.findIndex((transcript) => transcript.label === label);
-    const index = known < 0 || this.sessions.has(known) ? this.job.transcripts.length : known;
+  watch(session: Session, name = session.agentName, index = this.job.transcripts.length): void {
+    const taken = this.job.transcripts.filter((_, at) => at !== index).map(({ label }) => label);
+    let label = name;
+    for (let run = 2; taken.includes(label); run++) label = `${name}, run ${run}`;
     const count = (): void => {
       const { cost, tokens } = session.thread.meta;
       const transcripts = [...this.job.transcripts];
@@ -92,12 +102,14 @@ export class JobRun<Data = unknown> implements JobContext<Data> {
       if (patch.op === 'meta' && (patch.fields.cost || patch.fields.tokens)) count();
     };
     const onState = (): void => {
+      if (session.conversation) this.agentStarted = true;
       const state = [...this.sessions.values()].some(({ status }) => status === 'waiting') ? 'waiting' : 'running';
       if (state !== this.job.state) this.change({ state });
     };
     this.recordings.push(recordTranscript(session, this.owner.files.transcript(this.job.id, index), this.owner.warn));
     this.sessions.set(index, session.on('patch', onPatch).on('state', onState));
     count();
+    this.firstSession.resolve(session);
   }
 
   async message(text: string): Promise<'delivered' | 'queued'> {

@@ -1,9 +1,10 @@
 // A review, a rescue or a teammate's task, as it is listed and stored.
 import type { Session } from '../agents/session/session.ts';
 import type { Failure } from '../model/failure.ts';
+import { compact, money } from '../model/format.ts';
 import type { Cost, Tokens, WorkStatus } from '../model/thread.ts';
 
-/** A job is interrupted when the window that ran it went away. */
+/** A job is interrupted when its agent dies at work, or the window that ran it goes away. */
 export type JobState = WorkStatus | 'interrupted';
 
 export interface JobSpec<Data = unknown> {
@@ -66,8 +67,8 @@ export interface JobContext<Data = unknown> {
   /** A folder of its own, which is removed with it. */
   readonly dir: string;
   progress(text: string): void;
-  /** Stores the transcript and counts the cost. A label that was used before replaces that transcript. */
-  watch(session: Session, label?: string): void;
+  /** Stores the transcript and counts the cost. A session that goes on from an earlier run gives that one's `index`. */
+  watch(session: Session, label?: string, index?: number): void;
   /** Resolves once the change is on disk. */
   save(fields: Partial<Pick<Job<Data>, 'data' | 'title' | 'unapplied'>>): Promise<void>;
   /** The messages that could not be put into a running turn. They belong in the next prompt. */
@@ -85,6 +86,16 @@ export interface StartedJob<Data = unknown> {
 
 export function isActive({ state }: Job): boolean {
   return state === 'running' || state === 'waiting';
+}
+
+/** True until a window has found that the job's own went away, and has said so in its summary. */
+export function isOrphan({ state, summary }: Job): boolean {
+  return state === 'interrupted' && summary === undefined;
+}
+
+/** Not every agent reports money. */
+export function spentOn({ cost, tokens }: Pick<Job, 'cost' | 'tokens'>): string | undefined {
+  return cost ? money(cost) : tokens && `${compact(tokens.total)} tokens`;
 }
 
 export function elapsedOf(job: Job, now = Date.now()): number {

@@ -26,10 +26,10 @@ describe('real agents as lead and teammate', () => {
   afterEach(() => host.dispose());
 
   /** Gives the chat, and what its model was sent once the tool had answered. */
-  async function lead(agent, tool, input) {
+  async function lead(agent, tool, input, mode) {
     const script = model.script(agent);
     script.add({ mcp: 'parley', tool, input }, { say: 'Thanks.' });
-    const chat = host.sessions.open({ purpose: 'chat', agent, cwd });
+    const chat = host.sessions.open({ purpose: 'chat', agent, cwd, mode });
     const { text, failure } = await chat.prompt('Use a teammate');
     assert.deepEqual([text, failure], ['Thanks.', undefined]);
     assert.equal(
@@ -62,6 +62,29 @@ describe('real agents as lead and teammate', () => {
     assert.deepEqual([asked.slice(-2), readText(cwd, 'b.txt')], [['gemini: other', 'claude-vertex: edit'], 'new\n']);
     assert.doesNotMatch(JSON.stringify(script.requests.at(-1).body.tools), /parley/);
     assert.equal(chat.thread.entries.find(({ kind }) => kind === 'changes').files[0].path, 'b.txt');
+  });
+
+  it('Claude in plan mode passes on none of its allow rules', async () => {
+    host.sessions.host.rules = () => [{ action: 'allow', kind: 'edit' }];
+    model.script('claude-vertex').add({ write: path.join(cwd, 'b.txt'), content: 'new\n' }, { say: 'Written.' });
+    await lead('claude', 'rescue', { problem: 'It fails' }, 'plan');
+    assert.deepEqual(asked.slice(-2), ['claude: other', 'claude-vertex: edit']);
+  });
+
+  it('Codex tells Claude on Vertex more in mid-turn', async () => {
+    const [working, told] = [Promise.withResolvers(), Promise.withResolvers()];
+    const mate = model.script('claude-vertex');
+    mate.add(() => (working.resolve(), { say: ['Looking. ', told.promise] }), { say: 'Noted.' });
+    const call = (tool, input) => ({ mcp: 'parley', tool, input: { job: host.jobs.all()[0].id, ...input } });
+    const script = model.script('codex');
+    script.add(
+      { mcp: 'parley', tool: 'rescue', input: { agent: 'claude-vertex', problem: 'It fails', background: true } },
+      () => working.promise.then(() => call('message', { text: 'Mind the cache' })),
+      () => (told.resolve(), call('result')),
+    );
+    await host.sessions.open({ purpose: 'chat', agent: 'codex', cwd }).prompt('Use a teammate');
+    assert.match(mate.requests.at(-1).text, /Mind the cache/);
+    assert.match(script.requests.at(-1).text, /Delivered\.[^]*completed[^]*Noted\./);
   });
 
   it('a script that always allows leaves Claude in the mode that asks', async () => {

@@ -29,7 +29,8 @@ export function testTeams(launcher, options = {}) {
         throw (failure = error);
       }
       const state = { failed: 'failed', cancelled: 'cancelled' }[report.status] ?? 'completed';
-      return { state, summary: report.verdict, result: toMarkdown(report) };
+      const pass = report.passes.find((each) => each.failure);
+      return { state, summary: report.verdict, result: toMarkdown(report), failure: pass?.failure };
     };
     const spec = { kind: 'review', title: 'Review', cwd: request.cwd, chatId: extras.chatId };
     const { id, ended } = await jobs.start(spec, work, extras);

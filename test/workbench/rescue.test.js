@@ -135,14 +135,20 @@ describe('rescue', () => {
     await editor.execute('parley.jobs.focus');
     await row(/Interrupted · \d+ s · \$0\.25/).waitFor();
     editor.agent.script([edit('c.txt', 'new\n'), { say: 'Both are done.' }]);
-    await act('Spell out the numbers', 'Resume Job');
+    await editor.answer('Interrupted. Its window was closed.', 'Resume');
     await editor.answer('2 files changed in its copy', 'Show Changes');
     await editor.page.locator('.multiDiffEntry', { hasText: 'agent' }).waitFor();
 
+    editor.agent.script([{ say: 'Reading' }, { crash: 1 }]);
     editor.agent.script([{ say: '```json\n{"verdict":"approve","summary":"Fine","findings":[]}\n```' }]);
     await act('Spell out the numbers', 'Review Rescue');
     await editor.pick('Fake');
-    await until('the review', () => /verdict/.test(lastPrompt()) && /c\.txt/.test(lastPrompt()));
+    await row(/Interrupted · /).waitFor();
+    await editor.screenshot('job-interrupted');
+    await editor.answer('Interrupted. Fake exited with code 1.', 'Resume');
+    await row('Fake, run 2').waitFor();
+    await row(/Done · /).waitFor();
+    assert.match(lastPrompt(), /c\.txt/);
 
     writeFiles(editor.folder, { 'a.txt': lines('user', 'six') });
     await editor.command('Parley: Apply Rescue');

@@ -44,7 +44,8 @@ export async function chooseJob(
 
 export async function openJob(parley: Parley, id: unknown): Promise<unknown> {
   const job = await chooseJob(parley, id, 'open', () => true);
-  if (isActive(job)) return showJobTranscript(parley, job.id);
+  if (isActive(job) || (job.state === 'interrupted' && !job.result && !job.unapplied))
+    return showJobTranscript(parley, job.id);
   const kind = jobKinds.get(job.kind);
   return kind?.showResult ? kind.showResult(job) : showReport(parley, job);
 }
@@ -73,6 +74,8 @@ export async function cancelJob(parley: Parley, id: unknown): Promise<void> {
 
 export async function resumeJob(parley: Parley, id: unknown): Promise<unknown> {
   const job = await chooseJob(parley, id, 'resume', canResume);
+  // A notification's Resume button can outlast the need for it.
+  if (!canResume(job)) throw new Error(`"${job.title}" ${isActive(job) ? 'is running' : 'has finished'} already.`);
   return jobKinds.get(job.kind)?.resume?.(job);
 }
 
@@ -88,17 +91,19 @@ export async function clearJobs(parley: Parley): Promise<void> {
 
 export async function announceEnd(parley: Parley, job: Job): Promise<void> {
   const { id, failure } = job;
-  const text = `${shorten(job.title, 60)} — ${shorten(job.summary ?? '', 400)}`;
+  const interrupted = job.state === 'interrupted';
+  const text = `${shorten(job.title, 60)} — ${interrupted ? 'Interrupted. ' : ''}${shorten(job.summary ?? '', 400)}`;
   // These need a sign-in, an install or a setting first.
   if (failure && ['missing', 'sign-in', 'cloud-credentials', 'outdated', 'config'].includes(failure.cause)) {
     const mended = await showFailure({ ...failure, title: text }, (job.data as { agent?: string } | undefined)?.agent);
     if (mended && canResume(job)) await reporting(parley.log, () => resumeJob(parley, id));
     return;
   }
-  const resume = failure && canResume(job) ? { Resume: () => resumeJob(parley, id) } : undefined;
-  const usual = { 'Show Result': () => openJob(parley, id), ...resume };
+  const resume = job.state !== 'completed' && canResume(job) ? { Resume: () => resumeJob(parley, id) } : undefined;
+  const usual = { ...resume, [interrupted ? 'Show Output' : 'Show Result']: () => openJob(parley, id) };
   const buttons: Record<string, () => unknown> = jobKinds.get(job.kind)?.buttons?.(job) ?? usual;
-  const show = job.state === 'failed' ? vscode.window.showErrorMessage : vscode.window.showInformationMessage;
+  const { showErrorMessage, showWarningMessage, showInformationMessage } = vscode.window;
+  const show = interrupted ? showWarningMessage : failure ? showErrorMessage : showInformationMessage;
   const chosen = await show(inNotification(text), ...Object.keys(buttons));
   if (chosen) await reporting(parley.log, buttons[chosen]!);
 }

@@ -17,8 +17,8 @@ export interface JobKind {
   icon?: string;
   /** Words for the `viewItem` of an ended job's menus. */
   tags?(job: Job): string[];
-  /** Called when a window opens and finds the job interrupted. */
-  recover?(job: Job): Promise<void>;
+  /** What a job whose window went away never got to record. */
+  recover?: (job: Job) => Promise<Partial<Job>>;
 }
 
 export const jobKinds = new Map<string, JobKind>();

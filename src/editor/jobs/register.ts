@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { isOrphan, type Job } from '../../jobs/job.ts';
 import { messageOf } from '../../model/failure.ts';
 import { command } from '../commands.ts';
 import type { Parley } from '../parley.ts';
@@ -12,6 +13,8 @@ export function registerJobs(parley: Parley): void {
   const jobs = jobsOf(parley);
   const warn = (error: unknown): void => log.warn(`Jobs: ${messageOf(error)}`);
   const refresh = (): void => void jobs.refresh().catch(warn);
+  const announce = (job: Job): void =>
+    void import('./actions.ts').then(({ announceEnd }) => announceEnd(parley, job)).catch(warn);
 
   for (const name of COMMANDS) {
     command(parley, `parley.${name}`, async (id?: unknown, index?: unknown) =>
@@ -19,8 +22,8 @@ export function registerJobs(parley: Parley): void {
     );
   }
   jobs.on('ended', (job, quiet) => {
-    if (quiet || job.state === 'cancelled') return;
-    import('./actions.ts').then(({ announceEnd }) => announceEnd(parley, job)).catch(warn);
+    // Only the user can resume a job, whoever started it.
+    if (job.state === 'interrupted' || (!quiet && job.state !== 'cancelled')) announce(job);
   });
   context.subscriptions.push(
     new JobsView(jobs, refresh),
@@ -31,8 +34,13 @@ export function registerJobs(parley: Parley): void {
 
   async function catchUp(): Promise<void> {
     await jobs.refresh();
-    for (const job of jobsInWindow(jobs)) {
-      if (job.state === 'interrupted') await jobKinds.get(job.kind)?.recover?.(job).catch(warn);
+    for (const orphan of jobsInWindow(jobs).filter(isOrphan)) {
+      // One that cannot be recovered now is tried again by the next window.
+      const job = await jobs.adopt(orphan.id, jobKinds.get(orphan.kind)?.recover).catch((error: unknown) => {
+        warn(error);
+        return orphan;
+      });
+      if (job) announce(job);
     }
     await jobs.prune();
   }

@@ -1,7 +1,7 @@
 // How a job reads in the Jobs view.
 import * as vscode from 'vscode';
-import { elapsedOf, isActive, type Job, type JobState } from '../../jobs/job.ts';
-import { compact, duration, money } from '../../model/format.ts';
+import { elapsedOf, isActive, type Job, type JobState, spentOn } from '../../jobs/job.ts';
+import { duration } from '../../model/format.ts';
 import { inLabel } from '../plain-text.ts';
 import { canResume, jobKinds } from './jobs.ts';
 
@@ -17,7 +17,7 @@ const STATES: Record<JobState, [name: string, icon: string, colour?: string]> = 
 export function statusOf(job: Job, here: boolean): string {
   const own = job.state === 'completed' ? jobKinds.get(job.kind)?.stateName?.(job) : undefined;
   const state = isActive(job) && !here ? 'Running in another window' : (own ?? STATES[job.state][0]);
-  return [state, duration(elapsedOf(job)), spent(job)].filter(Boolean).join(' · ');
+  return [state, duration(elapsedOf(job)), spentOn(job)].filter(Boolean).join(' · ');
 }
 
 /** What can be done with a job. The menus in package.json go by these words. */
@@ -73,13 +73,8 @@ export function transcriptRow({ id, transcripts }: Job, index: number): vscode.T
   const alone = transcripts.length === 1;
   return {
     label: alone ? 'Transcript' : inLabel(transcript.label),
-    description: alone ? inLabel(transcript.agentName) : spent(transcript),
+    description: alone ? inLabel(transcript.agentName) : spentOn(transcript),
     iconPath: new vscode.ThemeIcon('comment-discussion'),
     command: { title: 'Show Transcript', command: 'parley.showJobTranscript', arguments: [id, index] },
   };
-}
-
-/** Not every agent reports money. */
-function spent({ cost, tokens }: Pick<Job, 'cost' | 'tokens'>): string | undefined {
-  return cost ? money(cost) : tokens && `${compact(tokens.total)} tokens`;
 }

@@ -27,13 +27,14 @@ export class JobsView implements vscode.TreeDataProvider<Row> {
   private drawn?: Job[];
   private ticker?: NodeJS.Timeout;
   private redrawing?: NodeJS.Timeout;
+  private readonly redrawSoon = (): void => void (this.redrawing ??= setTimeout(() => this.redraw(), REDRAW_MS));
 
   constructor(
     private readonly jobs: JobList,
     private readonly refresh: () => void,
   ) {
     Object.assign(this.status, { name: 'Parley Jobs', tooltip: 'Show Parley’s jobs', command: `${VIEW}.focus` });
-    jobs.on('changed', () => (this.redrawing ??= setTimeout(() => this.redraw(), REDRAW_MS)));
+    jobs.on('changed', this.redrawSoon);
     this.tree.onDidChangeVisibility(({ visible }) => visible && refresh());
   }
 
@@ -59,6 +60,7 @@ export class JobsView implements vscode.TreeDataProvider<Row> {
   }
 
   dispose(): void {
+    this.jobs.off('changed', this.redrawSoon);
     clearInterval(this.ticker);
     clearTimeout(this.redrawing);
     for (const part of [this.tree, this.status, this.changes]) part.dispose();

@@ -44,11 +44,7 @@ export function registerRescue(parley: Parley): void {
     canResume: () => true,
     resume: async (job) => (await start()).resumeRescue(parley, job),
     showResult: async (job) => (await result()).showResult(parley, job),
-    async recover(job) {
-      const unlisted =
-        isRescue(job) && job.data.place === 'tree' && job.summary === undefined && job.transcripts.length > 0;
-      if (unlisted) await (await result()).recover(parley, job);
-    },
+    recover: async (job) => (isRescue(job) && job.data.place === 'tree' ? (await result()).recover(parley, job) : {}),
   });
 
   const metadata = { providedCodeActionKinds: [vscode.CodeActionKind.QuickFix] };
@@ -61,7 +57,7 @@ function buttons(job: Job): Record<string, () => unknown> | undefined {
   const tags = tagsOf(job);
   const run = (name: string) => () => vscode.commands.executeCommand(`parley.${name}`, job.id);
   const show = { 'Show Changes': run('showRescueChanges') };
-  if (tags.includes('changes') && job.failure) return { ...show, Resume: run('resumeJob') };
+  if (tags.includes('changes') && job.state !== 'completed') return { Resume: run('resumeJob'), ...show };
   if (tags.includes('unapplied'))
     return { ...show, Apply: run('applyRescue'), Review: run('reviewRescue'), Discard: run('discardRescue') };
   return tags.includes('undoable') ? { ...show, Undo: run('undoRescue') } : undefined;

@@ -104,8 +104,8 @@ export async function openRescueCopy(parley: Parley, id: unknown): Promise<void>
   vscode.window.createTerminal({ name: 'Rescue copy', cwd: dir, isTransient: true }).show();
 }
 
-export async function recover(parley: Parley, { id }: Job): Promise<void> {
-  await recoverChanges(await hostOf(parley), id);
+export async function recover(parley: Parley, job: RescueJob): Promise<Partial<RescueJob>> {
+  return recoverChanges(await hostOf(parley), job);
 }
 
 function tell({ log }: Parley, message: string, buttons: Record<string, () => unknown> = {}, warns = false): void {

@@ -6,7 +6,6 @@ import { parseOptions } from '../../model/options.ts';
 import { toMarkdown } from '../../model/review/markdown.ts';
 import { parseReviewOptions } from '../../model/review/options.ts';
 import { isRefuted, openFindings, type Report } from '../../model/review/report.ts';
-import { sessionOfJob } from '../job-session.ts';
 import type { AutomationHost } from './host.ts';
 import { schemas } from './options.ts';
 import { policyOf } from './policy.ts';
@@ -65,10 +64,10 @@ export async function rescue(host: AutomationHost, given: unknown): Promise<api.
     { ...options, cwd },
     { signal, permissions: policy, quiet: !options.background },
   );
-  const session = await sessionOfJob(host.jobs, id);
+  const session = await host.jobs.firstSessionOf(id);
   if (session) watch(session, { onUpdate }, log);
   const job = await ended;
-  const status = job.state === 'completed' || job.state === 'failed' ? job.state : 'cancelled';
+  const status = job.state === 'completed' ? job.state : job.failure ? 'failed' : 'cancelled';
   return { jobId: id, status, summary: job.summary ?? '', text: job.result ?? '', usage: usageOf(job) };
 }
 

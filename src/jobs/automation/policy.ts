@@ -1,5 +1,4 @@
 // Turns the `permissions` option into a session's policy.
-import { isInside } from '../../agents/paths.ts';
 import type { PermissionPolicy } from '../../agents/session/setup.ts';
 import type * as api from '../../api.d.ts';
 import { automatic, type Decision, type PermissionRequest } from '../../model/requests.ts';
@@ -8,15 +7,13 @@ import { ANSWERS } from './options.ts';
 export interface Bounds {
   /** True only for an agent that has no modes. In any other, "always" may mean a switch to one that never asks. */
   alwaysIsSafe?(): boolean;
-  /** The folder, with links resolved, that the session works in a copy of. */
-  original?: string;
   onError?(error: unknown): void;
 }
 
 export function policyOf(permissions: api.Permissions, bounds: Bounds = {}): PermissionPolicy {
   return async (request, ask, signal) => {
     if (typeof permissions === 'string')
-      return permissions === 'ask' ? ask(request) : answerWith(permissions, request, 'script', bounds);
+      return permissions === 'ask' ? ask(request) : answerWith(permissions, request, bounds);
     let answer: api.PermissionAnswer = 'reject_once';
     try {
       const given = await permissions(published(request), signal);
@@ -25,20 +22,18 @@ export function policyOf(permissions: api.Permissions, bounds: Bounds = {}): Per
     } catch (error) {
       bounds.onError?.(error);
     }
-    return answer === 'ask' ? ask(request) : answerWith(answer, request, 'script', bounds);
+    return answer === 'ask' ? ask(request) : answerWith(answer, request, bounds);
   };
 }
 
-function answerWith(answer: api.PermissionAnswer, request: PermissionRequest, by: string, bounds: Bounds): Decision {
-  const { tool, options, paths } = request;
+function answerWith(answer: api.PermissionAnswer, request: PermissionRequest, bounds: Bounds): Decision {
+  const { tool, options } = request;
+  const by = 'script';
   const reject = (why: string): Decision => automatic(request, 'reject', why) ?? null;
   const allowing = answer.startsWith('allow');
   if (tool === 'switch_mode') return reject(allowing ? 'a script cannot switch the mode' : by);
-  const { original } = bounds;
-  if (allowing && original && tool !== 'read' && tool !== 'search' && paths.some((path) => isInside(original, path)))
-    return reject('outside the copy');
 
-  const lasts = answer === 'reject_always' || (answer === 'allow_always' && !original && bounds.alwaysIsSafe?.());
+  const lasts = answer === 'reject_always' || (answer === 'allow_always' && bounds.alwaysIsSafe?.());
   const always = lasts && options.find(({ kind }) => kind === answer);
   if (always) return { optionId: always.id, by };
   return (allowing && automatic(request, 'allow', by)) || reject(by);

@@ -6,11 +6,12 @@ import type * as api from '../../api.d.ts';
 import { type Failure, FailureError, messageOf } from '../../model/failure.ts';
 import { wrongOptions } from '../../model/options.ts';
 import { emptyThread } from '../../model/thread.ts';
+import { withinCopy } from '../rescue/policy.ts';
+import { subagentsEnded } from '../subagents.ts';
 import type { AutomationHost } from './host.ts';
 import { policyOf } from './policy.ts';
 import { agentNamed, checkNames, serversOf } from './resolve.ts';
 import { type ScratchCopy, scratchCopy } from './scratch-copy.ts';
-import { subagentsEnded } from '../subagents.ts';
 import { tell, usageOf, watch } from './updates.ts';
 
 export class ScriptSession {
@@ -33,6 +34,10 @@ export class ScriptSession {
 
     const { meta } = emptyThread(profile.id, copy?.dir ?? folder);
     const { startMs, stopMs } = timeouts;
+    const policy = policyOf(permissions, {
+      alwaysIsSafe: () => !copy && !session.thread.meta.options.some(({ category }) => category === 'mode'),
+      onError: (error) => session.notice('error', 'The permissions callback failed', messageOf(error)),
+    });
     const session: Session = host.sessions.open({
       purpose: 'api',
       agent: profile.id,
@@ -46,11 +51,7 @@ export class ScriptSession {
       timeouts: { ...(startMs && { startMs }), ...(stopMs && { stopMs }) },
       // An agent that ignores a cancel is killed, which must not take the user's chats with it.
       ownProcess: true,
-      permissions: policyOf(permissions, {
-        original: copy?.original,
-        alwaysIsSafe: () => !session.thread.meta.options.some(({ category }) => category === 'mode'),
-        onError: (error) => session.notice('error', 'The permissions callback failed', messageOf(error)),
-      }),
+      permissions: copy && permissions !== 'ask' ? withinCopy(copy.dir, copy.original, policy) : policy,
     });
     session.on('state', () => {
       const masked = session.launch?.secrets;
@@ -172,7 +173,7 @@ export class ScriptSession {
     const turn = await ending;
     if (turn.stop !== 'end_turn') return turn;
     return subagentsEnded(session, signal).then(
-      () => turn,
+      (failure) => ({ ...turn, failure }),
       () => ({ ...turn, stop: 'cancelled' }),
     );
   }

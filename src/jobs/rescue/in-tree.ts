@@ -1,9 +1,11 @@
 // What a rescue has changed in the user's own tree, as its checkpoints tell it.
+import { messageOf } from '../../model/failure.ts';
 import { count } from '../../model/format.ts';
 import type { Thread } from '../../model/thread.ts';
+import { ifPresent } from '../../snapshots/disk.ts';
 import type { Job } from '../job.ts';
 import { recordTranscript } from '../transcript-file.ts';
-import type { RescueData, RescueHost } from './rescue.ts';
+import type { RescueHost, RescueJob } from './rescue.ts';
 
 /** The same on every run, because checkpoints find an unfinished turn by it. */
 export function sessionIdOf({ id }: Job): string {
@@ -20,28 +22,22 @@ export function changesInTree({ entries }: Thread): { changeSets: string[]; path
 /** Takes the checkpoint that an interrupted rescue never got to, so that its changes can be seen and undone. */
 export async function recoverChanges(
   { jobs, sessions, checkpoints }: Omit<RescueHost, 'env' | 'settings'>,
-  id: string,
-): Promise<void> {
-  await jobs.update<RescueData>(id, async (job) => {
-    const thread = await jobs.threadOf(id);
-    const session = sessions.open({
-      purpose: 'job',
-      id: sessionIdOf(job),
-      agent: job.data.agent,
-      cwd: job.cwd,
-      thread,
-    });
-    const recording = recordTranscript(session, jobs.files.transcript(id, 0), (error) =>
-      sessions.host.log.warn(String(error)),
-    );
-    try {
-      await checkpoints.prepare(session);
-      await checkpoints.afterTurn(session);
-    } finally {
-      await recording.stop();
-      await session.close();
-    }
-    const { changeSets, summary } = changesInTree(thread);
-    return { summary, data: { ...job.data, changeSets } };
-  });
+  job: RescueJob,
+): Promise<Partial<RescueJob>> {
+  const { id, cwd, data } = job;
+  // The window may have gone before the transcript was first written.
+  const thread = await ifPresent(jobs.threadOf(id));
+  if (!thread) return {};
+  const session = sessions.open({ purpose: 'job', id: sessionIdOf(job), agent: data.agent, cwd, thread });
+  const warn = (error: unknown): void => sessions.host.log.warn(messageOf(error));
+  const recording = recordTranscript(session, jobs.files.transcript(id, 0), warn);
+  try {
+    await checkpoints.prepare(session);
+    await checkpoints.afterTurn(session);
+  } finally {
+    await recording.stop();
+    await session.close();
+  }
+  const { changeSets, summary } = changesInTree(thread);
+  return { summary, data: { ...data, changeSets } };
 }

@@ -11,21 +11,20 @@ import type { RescueRun } from './rescue.ts';
 
 export async function investigate(run: RescueRun): Promise<Outcome> {
   const { context, host } = run;
-  const { title, cwd, data, transcripts } = context.job;
+  const { title, cwd, data } = context.job;
   const attachments = [...(data.attachments ?? []), ...(await earlierRun(run))];
   context.progress('Copying the folder');
   const copy = await freezeFolder(host.storage, cwd);
   const { agent, model, effort, skill } = data;
   const locked = openLocked(host.sessions, copy, { agent, model, effort, skill, title, signal: context.signal });
   try {
-    const { agentName } = locked.session;
-    context.watch(locked.session, transcripts.length > 0 ? `${agentName}, run ${transcripts.length + 1}` : agentName);
+    context.watch(locked.session);
     context.progress('Investigating');
     let prompt: Prompt | string = firstPrompt(context.job, copy.dir, attachments);
     const texts: string[] = [];
     for (;;) {
       const { text, failure } = await locked.ask(prompt);
-      texts.push(text.replaceAll(copy.dir, copy.origin));
+      texts.push(text.replaceAll(copy.dir, () => copy.origin));
       prompt = paragraphs(messagePrompts(context.takeMessages()));
       if (prompt && !failure) continue;
       const gaps = locked.gaps.map((gap) => `> ${gap}`);

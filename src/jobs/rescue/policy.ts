@@ -1,5 +1,6 @@
 // What a rescue may do unasked: the edits that can be seen and undone afterwards.
 import type { PermissionPolicy } from '../../agents/session/setup.ts';
+import { isInside } from '../../agents/paths.ts';
 import { isProtected } from '../../agents/protected.ts';
 import { automatic, type Decision, type PermissionOption, type PermissionRequest } from '../../model/requests.ts';
 import { relativeTo } from '../../snapshots/snapshot.ts';
@@ -49,6 +50,16 @@ export function rescuePolicy(
     const edits = ['edit', 'delete', 'move'].includes(tool) && paths.length > 0 && command === undefined;
     const undoable = edits && (await Promise.all(paths.map(isSafe))).every(Boolean);
     return (undoable && automatic(request, 'allow', 'rescue')) || ask(request);
+  };
+}
+
+/** Rejects a change to the folder that `copy` was made of, where no checkpoint could undo it. Links are resolved. */
+export function withinCopy(copy: string, original: string, policy: PermissionPolicy): PermissionPolicy {
+  return (request, ...rest) => {
+    const { tool, paths } = request;
+    const strays = paths.some((path) => isInside(original, path) && !isInside(copy, path));
+    if (!strays || tool === 'read' || tool === 'search') return policy(request, ...rest);
+    return automatic(request, 'reject', 'outside the copy') ?? null;
   };
 }
 

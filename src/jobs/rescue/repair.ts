@@ -11,7 +11,7 @@ import type { Outcome } from '../job.ts';
 import { canApply, changesIn, copyDir, dropCopy, prepareCopy, strandedIn } from './copy.ts';
 import { changesInTree, sessionIdOf } from './in-tree.ts';
 import { listed, outcomeOf } from './outcome.ts';
-import { askEverything, rescuePolicy } from './policy.ts';
+import { askEverything, rescuePolicy, withinCopy } from './policy.ts';
 import { type RescueRun, saveData } from './rescue.ts';
 import { solve } from './solve.ts';
 
@@ -41,7 +41,7 @@ export async function repair(run: RescueRun): Promise<Outcome> {
     permissions: (...request) => policy(...request),
   });
   try {
-    context.watch(session, 'Rescue');
+    context.watch(session, 'Rescue', 0);
     const base = store && (await prepareCopy(run, store, session));
     policy = await policyOf(run, session, (file) =>
       base ? canApply(store, dir, base, file) : host.checkpoints.canRestore(session, file),
@@ -61,7 +61,9 @@ async function policyOf(
   session: Session,
   canUndo: (file: string) => Promise<boolean>,
 ): Promise<PermissionPolicy> {
-  if (typeof request.permissions === 'function') return request.permissions;
+  const { cwd, origin } = session.setup;
+  const given = request.permissions;
+  if (typeof given === 'function') return origin ? withinCopy(cwd, await resolveLinks(origin), given) : given;
   if (context.job.data.strict) return askEverything;
   const roots = await Promise.all(session.roots.map((root) => resolveLinks(root)));
   return rescuePolicy(roots, canUndo, host.settings.approveCommands);

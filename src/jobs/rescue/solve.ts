@@ -47,8 +47,7 @@ async function takeTurn(run: RescueRun, session: Session, prompt: Prompt | strin
     await session.startOver(session.thread.entries.findLastIndex(({ kind }) => kind === 'user'));
     reply = await ask(session, prompt, goOn, signal);
   }
-  if (!reply.failure) await subagentsEnded(session, signal);
-  return reply;
+  return { ...reply, failure: reply.failure ?? (await subagentsEnded(session, signal)) };
 }
 
 function checkFailure(ending: string, output: string, tries: number): Failure {

@@ -1,4 +1,5 @@
 // The one way to start a rescue, whether for a command, a teammate or another extension.
+import { relative } from 'node:path';
 import { wrongOptions } from '../../model/options.ts';
 import type { JobList } from '../job-list.ts';
 import type { StartedJob, Work } from '../job.ts';
@@ -42,7 +43,7 @@ export function lastRescue(jobs: JobList, cwd: string): RescueJob | undefined {
   return jobs
     .all()
     .filter(isRescue)
-    .find((job) => job.cwd === cwd);
+    .find((job) => relative(job.cwd, cwd) === '');
 }
 
 function perform(run: RescueRun): ReturnType<Work> {

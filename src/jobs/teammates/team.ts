@@ -9,7 +9,6 @@ import { fill } from '../fill.ts';
 import type { Job, RunOptions } from '../job.ts';
 import type { RescueOptions } from '../rescue/options.ts';
 import type { TeamHost } from './host.ts';
-import { sessionOfJob } from '../job-session.ts';
 import advice from './prompts/advice.md';
 import message from './prompts/message.md';
 import { Leave, teammatePolicy } from './rights.ts';
@@ -57,9 +56,8 @@ export class Team {
     private readonly lead: Session,
   ) {
     this.leave = new Leave(host.sessions, lead);
-    lead.on('turnEnded', ({ stop, endedByRejection }) => {
-      this.startedInTurn = 0;
-      if (stop !== 'cancelled' || endedByRejection) return;
+    lead.on('turnEnded', () => (this.startedInTurn = 0));
+    lead.on('stopping', () => {
       for (const { background, jobId, cancel } of this.running) if (!background || !jobId) cancel.abort();
     });
     lead.once('closed', () => this.running.forEach(({ cancel }) => cancel.abort()));
@@ -93,6 +91,10 @@ export class Team {
   async message(id: string, text: string): Promise<'delivered' | 'queued'> {
     const { job } = await this.standing(id);
     if (!job || !this.host.jobs.runsHere(job.id)) throw new Error(`The job ${id} is not running.`);
+    // What the user started or resumed from this chat has the user's approvals, which the lead must not direct.
+    const own = this.find(id);
+    if (!own || !this.running.has(own))
+      throw new Error(`The user runs the job ${id}, so it takes no message from you.`);
     if (job.kind === 'review') throw new Error('A review takes no messages. Start another one, with a focus.');
     // On its own, text such as "/model" would be a command to the teammate's agent.
     return this.host.jobs.message(job.id, fill(message, { text }));
@@ -141,6 +143,7 @@ export class Team {
 
   private async assign(wish: Wish, background: boolean, run: (start: Start) => Promise<unknown>): Promise<Standing> {
     if (this.lead.closed) throw new Error('This chat has ended.');
+    if (this.lead.status === 'stopping') throw new Error('The user has stopped this turn.');
     if (this.running.size >= MAX_RUNNING)
       throw new Error(`${MAX_RUNNING} teammates are at work, which is the most. Wait for one, or cancel one.`);
     if (this.startedInTurn >= MAX_PER_TURN)
@@ -182,7 +185,7 @@ export class Team {
       { ...extras, permissions },
     );
     onJob(id);
-    const session = await sessionOfJob(host.jobs, id);
+    const session = await host.jobs.firstSessionOf(id);
     if (session) {
       host.checkpoints.join(session, lead);
       opened.resolve(session);

@@ -3,9 +3,9 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
 import type { AgentSummary } from '../../agents/launch.ts';
-import { compact, duration, money } from '../../model/format.ts';
+import { duration } from '../../model/format.ts';
 import type { ReviewTarget } from '../../model/review/options.ts';
-import { elapsedOf, isActive } from '../job.ts';
+import { elapsedOf, isActive, spentOn } from '../job.ts';
 import { paragraphs } from '../rescue/prompts.ts';
 import instructions from './prompts/instructions.md';
 import type { Standing, Team } from './team.ts';
@@ -119,8 +119,8 @@ function targetOf({ target, base, commit }: z.infer<z.ZodObject<typeof change>>)
 
 function statusLine({ id, job: started, error }: Standing): string {
   if (!started) return error ? `Job ${id} did not run. ${error}` : `Job ${id} is starting, or waits for the user.`;
-  const { state, title, transcripts, cost, tokens, summary, progress } = started;
-  const spent = cost ? money(cost) : tokens && `${compact(tokens.total)} tokens`;
+  const { state, title, transcripts, summary, progress } = started;
+  const spent = spentOn(started);
   const facts = [title, transcripts[0]?.agentName, duration(elapsedOf(started)), spent].filter(Boolean).join(' · ');
   const words = state === 'waiting' ? 'waiting for the user' : state;
   return `Job ${id}: ${words} (${facts}). ${summary ?? progress ?? ''}`.trim();

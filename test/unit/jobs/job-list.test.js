@@ -51,6 +51,20 @@ describe('the job list', () => {
     assert.equal((await other.threadOf(id, 1)).entries[0].title, 'Notice 2');
   });
 
+  it('keeps the transcript and cost of an earlier run, and says when a message came too late', async () => {
+    const work = async (context) => {
+      const session = open();
+      context.watch(session);
+      spend(session, 1);
+      await jobs.message(context.job.id, 'Late');
+      return DONE;
+    };
+    const { id } = await (await jobs.start(spec, work)).ended;
+    const { transcripts, cost, result } = await (await jobs.resume(id, work)).ended;
+    assert.deepEqual([transcripts.map(({ label }) => label), cost.amount], [['Fake', 'Fake, run 2'], 2]);
+    assert.match(result, /before its agent got the last message/);
+  });
+
   it('fails a job that throws, and cancels one whose signal is aborted', async () => {
     const failing = await jobs.start(spec, () => Promise.reject(new Error('No luck')));
     assert.deepEqual([(await failing.ended).state, (await failing.ended).summary], ['failed', 'No luck']);
@@ -109,6 +123,9 @@ describe('the job list', () => {
     const job = await next.get(id);
     const [{ text, status }] = (await next.threadOf(id)).entries;
     assert.deepEqual([job.state, text, status], ['interrupted', 'so far', 'cancelled']);
+    const adopted = await next.adopt(id, async () => ({ summary: '1 file changed.' }));
+    assert.deepEqual([adopted.state, adopted.summary], ['interrupted', 'Its window was closed. 1 file changed.']);
+    assert.equal(await new JobList(storage, sessions).adopt(id, assert.fail), undefined);
   });
 
   it('leaves a job alone while another process runs it, and resumes it once when that is killed', async () => {

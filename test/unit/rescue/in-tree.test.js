@@ -1,7 +1,10 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
+import { mock } from 'node:test';
 import { parseRescueOptions } from '../../../src/jobs/rescue/options.ts';
+import { runCommand } from '../../../src/jobs/rescue/run-command.ts';
 import { fakeAgent } from '../../support/fake.js';
 import { gitRepository, readText, tempFolder, writeFiles } from '../../support/folders.js';
 import { testLauncher } from '../../support/launcher.js';
@@ -113,6 +116,27 @@ describe('a rescue in the working tree', () => {
     const pid = await until('the check', () => Number(readText(cwd, 'pid')));
     assert.equal((await rescues.jobs.cancel(id)).state, 'cancelled');
     await untilGone(pid);
+  });
+
+  it('ends a check after 30 minutes, and does not take its exit for a pass', async () => {
+    const session = rescues.sessions.open({ purpose: 'job', agent: 'fake', cwd });
+    const context = { signal: new AbortController().signal, progress() {} };
+    mock.timers.enable({ apis: ['setTimeout'] });
+    try {
+      const check = runCommand(
+        { context, host: rescues },
+        session,
+        'Check',
+        'trap "exit 0" TERM; echo up; sleep 600 & wait',
+      );
+      await once(session, 'patch');
+      mock.timers.tick(30 * 60_000);
+      const { passed, ending, output } = await check;
+      assert.deepEqual([passed, ending, output], [false, 'stopped after 30 minutes', 'up\n']);
+      assert.equal(session.thread.entries[0].status, 'failed');
+    } finally {
+      mock.timers.reset();
+    }
   });
 
   it('does not count a cut-off answer as done, and hands it to another agent', async () => {

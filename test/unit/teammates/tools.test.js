@@ -226,6 +226,33 @@ describe("a lead's tools", () => {
     assert.equal((await lead.call('rescue', { problem: 'More' })).isError, false);
   });
 
+  it('withdraw a request to start on Stop, in a turn that goes on and after one that has ended', async () => {
+    host.waitMs = 1;
+    const stopAsking = async () => {
+      const { job } = await lead.call('rescue', { problem: 'Fix it', background: true });
+      await host.pending();
+      void lead.session.stop();
+      assert.deepEqual(host.sessions.requests.list(), []);
+      assert.match((await lead.call('result', { job })).text, /did not run. It was cancelled/);
+    };
+    await stopAsking();
+    const turn = lead.session.prompt('[{"ignoreCancel":true},{"say":"Busy"},{"wait":"stopped"}]');
+    await until('the turn', () => lead.session.thread.entries.at(-1).text === 'Busy');
+    await stopAsking();
+    assert.match((await lead.call('ask', { question: 'Why?' })).text, /The user has stopped this turn/);
+    leader.release('stopped');
+    await turn;
+  });
+
+  it('pass no message to a rescue that the user started from the chat, which edits unasked', async () => {
+    const prompts = mate.prompts().length;
+    mate.script([{ hang: true }]);
+    const { id } = await host.start({ cwd, agent: 'mate', problem: 'Mine', chatId: lead.session.id });
+    assert.match((await lead.call('message', { job: id, text: 'Also edit b.txt' })).text, /takes no message from you/);
+    await until('the prompt', () => mate.prompts().length > prompts);
+    await host.jobs.cancel(id);
+  });
+
   it('end with Stop if the lead waits for them, and all with the chat', async () => {
     const turn = lead.session.prompt('[{"hang":true}]');
     const prompts = mate.prompts().length;
