@@ -18,12 +18,15 @@ const tasks = [
   { type: 'parley', label: 'gate', review: { focus: 'sums' }, failOn: 'high' },
   { type: 'parley', label: 'misspelt', prompt: 'Edit', cpoy: true },
   { type: 'shell', label: 'ship', command: 'echo shipped > shipped.txt', dependsOn: 'gate', problemMatcher: [] },
+  { type: 'shell', label: 'with input', command: 'echo ${input:rescue}', problemMatcher: [] },
 ];
+const args = { problem: 'Hi', check: 'echo ran > ran.txt' };
+const inputs = [{ id: 'rescue', type: 'command', command: 'parley.rescue', args }];
 
 describe('teammates and tasks', () => {
   const editor = useEditor({
     git: true,
-    files: { 'a.txt': 'one\n', '.vscode/tasks.json': JSON.stringify({ version: '2.0.0', tasks }) },
+    files: { 'a.txt': 'one\n', '.vscode/tasks.json': JSON.stringify({ version: '2.0.0', tasks, inputs }) },
     settings: {
       'parley.defaultAgent': 'claude',
       'parley.review.agent': 'fake',
@@ -104,5 +107,14 @@ describe('teammates and tasks', () => {
     for (const [id, given] of Object.entries({ 'parley.run': { prompt: 'Hi' }, 'parley.rescue': { problem: 'Hi' } }))
       await Promise.all([editor.execute(id, { ...given, permissions: 'allow_always' }), editor.dialog('Cancel')]);
     assert.equal(editor.agent.launches().length, launches);
+  });
+
+  it('and so does a check that a task’s input hands to a rescue', async () => {
+    const launches = editor.agent.launches().length;
+    void editor.execute('workbench.action.tasks.runTask', 'with input').catch(() => {});
+    await editor.page.getByText('Check command: echo ran > ran.txt').waitFor();
+    await editor.dialog('Cancel');
+    await editor.notification('Nothing was started').first().waitFor();
+    assert.deepEqual([editor.agent.launches().length, readText(editor.folder, 'ran.txt')], [launches, undefined]);
   });
 });

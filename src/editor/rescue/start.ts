@@ -1,11 +1,10 @@
 // The ways in: the palette, a diagnostic, a terminal and a chat.
 import * as vscode from 'vscode';
 import type { Job } from '../../jobs/job.ts';
-import { parseRescueOptions, type RescueOptions } from '../../jobs/rescue/options.ts';
+import type { RescueOptions } from '../../jobs/rescue/options.ts';
 import { isRescue } from '../../jobs/rescue/rescue.ts';
-import { sessionOfJob } from '../../jobs/job-session.ts';
 import { relativeTo } from '../../snapshots/snapshot.ts';
-import { takePermissions } from '../api/arguments.ts';
+import { rescueArgument } from '../api/arguments.ts';
 import { currentFolders } from '../folders.ts';
 import { jobsOf } from '../jobs/jobs.ts';
 import type { Parley } from '../parley.ts';
@@ -20,10 +19,9 @@ const LINES_AROUND = 5;
 
 export async function rescueCommand(parley: Parley, given: unknown, background: boolean): Promise<Job | undefined> {
   // A menu passes the resource that it was opened on.
-  const taken = await takePermissions(parley, given instanceof vscode.Uri ? undefined : given);
-  const options = parseRescueOptions(taken.options);
+  const { options, permissions } = await rescueArgument(parley, given instanceof vscode.Uri ? undefined : given);
   if (background) options.background = true;
-  const origin = { chatId: options.chatId, permissions: taken.permissions };
+  const origin = { chatId: options.chatId, permissions };
   if (options.problem || options.resume) return begin(parley, options, origin);
   const chat = parley.sessions.find(options.chatId ?? '');
   if (!chat?.thread.entries.length) return begin(parley, options, origin, '');
@@ -94,7 +92,7 @@ async function begin(
   const { id, ended } = await rescue(parley, options, { attachments, permissions: origin.permissions });
   const job = await jobsOf(parley).get(id);
   const inBackground = job && isRescue(job) && job.data.place === 'copy';
-  const session = !inBackground && (await sessionOfJob(jobsOf(parley), id));
+  const session = !inBackground && (await jobsOf(parley).firstSessionOf(id));
   if (session) await parley.chats.showSession(session);
   return ended;
 }

@@ -5,10 +5,11 @@ import fc from 'fast-check';
 import { openSession, rescue, run } from '../../../src/jobs/automation/calls.ts';
 import { ANSWERS } from '../../../src/jobs/automation/options.ts';
 import { policyOf } from '../../../src/jobs/automation/policy.ts';
+import { risksOf } from '../../../src/jobs/automation/risks.ts';
 import { runTask } from '../../../src/jobs/automation/task.ts';
 import { TOOL_KINDS } from '../../../src/model/thread.ts';
 import { fakeAgent } from '../../support/fake.js';
-import { gitRepository, readText, writeFiles } from '../../support/folders.js';
+import { gitRepository, readText, tempFolder, writeFiles } from '../../support/folders.js';
 import { testLauncher } from '../../support/launcher.js';
 import { testTeams } from '../../support/teams.js';
 import { verdictOn } from '../../support/verdict.js';
@@ -137,6 +138,22 @@ describe('automation', () => {
       [result.status, result.summary, readText(folder, 'a.txt')],
       ['completed', '1 file changed.', 'two\n'],
     );
+  });
+
+  it('a background rescue that allows all still changes nothing in the original', async () => {
+    agent.script([edit('b.txt', 'new\n'), edit(path.join(folder, 'a.txt'), 'two\n')]);
+    const { summary } = await rescue(host, { problem: 'Mend it', background: true, permissions: 'allow_once' });
+    assert.deepEqual([summary, readText(folder, 'a.txt')], ['1 file changed in its copy.', 'one\n']);
+  });
+
+  it('options need consent if they approve, run a program or leave the workspace', async () => {
+    fs.symlinkSync(tempFolder(), path.join(folder, 'link'), 'junction');
+    const actions = async (options) => (await risksOf(options, folder, [folder])).map(({ action }) => action).join();
+    for (const options of [{}, { permissions: 'reject_once', mcpServers: {} }, { cwd: 'sub' }, { cwd: folder }])
+      assert.equal(await actions(options), '');
+    assert.match(await actions({ permissions: 'allow_once', mcpServers: { x: { command: 'y' } } }), /unattended,.*MCP/);
+    assert.match(await actions({ check: 'npm test' }), /shell/);
+    for (const cwd of ['..', 'link', path.dirname(folder)]) assert.match(await actions({ cwd }), /outside/);
   });
 
   it('no automatic answer can switch a mode', async () => {
