@@ -70,10 +70,11 @@ async function inLongChat(editor, calls) {
   return figures;
 }
 
-async function amongChats(editor, count) {
-  for (let n = 1; n < count; n++) {
+/** Adds chats that stream until there are `count`, with the one in sight. */
+async function amongChats(editor, count, streaming) {
+  for (let n = streaming; n < count - 1; n++) {
     const other = await editor.newChat();
-    await other.send(JSON.stringify({ id: 'other', seed: n, ...live(120) }));
+    await other.send(JSON.stringify({ id: 'other', seed: n, ...live(180) }));
     await other.frame.locator('.entry[data-kind="message"]').waitFor();
   }
   return whileStreaming(await editor.newChat());
@@ -82,7 +83,7 @@ async function amongChats(editor, count) {
 export const measure = () =>
   inWindow({ files: { 'README.md': '' }, git: true }, async (editor) => {
     const long = await atSizes([500, 5000], (calls) => inLongChat(editor, calls));
-    const many = await atSizes([1, 10], (count) => amongChats(editor, count));
+    const many = await atSizes([10, 100], (count) => amongChats(editor, count, count === 10 ? 0 : 9));
     return [
       long('Enter to the prompt on the wire, in a chat of (tool calls)', 'enter', { growth: 10 }),
       long('… a request to its quick-pick', 'request', { growth: 10 }),

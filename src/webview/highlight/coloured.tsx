@@ -7,7 +7,7 @@ import type { Token } from './tokenize.ts';
 
 /** Code that only flies past is never coloured, and growing code is coloured in steps. */
 const FIRST_DELAY_MS = 120;
-const GROWTH_DELAY_MS = 400;
+const GROWTH_DELAY_MS = 250;
 
 interface Props {
   language: string;
