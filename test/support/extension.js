@@ -19,12 +19,15 @@ export async function buildExtension() {
 
 /** Packages the extension and returns the path of the .vsix. */
 export async function packageExtension(packagePath = path.join(tempFolder(), 'parley.vsix')) {
+  const cwd = await buildExtension();
+  const { repository } = JSON.parse(fs.readFileSync(path.join(cwd, 'package.json'), 'utf8'));
   await createVSIX({
-    cwd: await buildExtension(),
+    cwd,
     packagePath,
     dependencies: false,
     allowMissingRepository: true,
-    rewriteRelativeLinks: false,
+    // The Marketplace loads the README's pictures and pages from the repository.
+    rewriteRelativeLinks: repository !== undefined,
   });
   return packagePath;
 }
