@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { CREDENTIALS, fakeGcloud } from '../support/fake-gcloud.js';
+import { fakeIssuer } from '../support/fake-issuer.js';
 import { fakeAgent } from '../support/fake.js';
 import { readText, writeFiles } from '../support/folders.js';
 import { until, untilGone } from '../support/until.js';
@@ -117,6 +118,35 @@ describe('setting agents up', () => {
     await editor.notification('Signed out of Codex (API key)').waitFor();
   });
 
+  it('signs the real Codex in with a device code that stays on screen, and out again', async () => {
+    const issuer = await fakeIssuer();
+    const signedIn = () => fs.existsSync(path.join(issuer.env.CODEX_HOME, 'auth.json'));
+    const agents = await setting('parley.agents');
+    const device = { name: 'Device', command: 'codex-acp', env: issuer.env };
+    try {
+      await editor.set({ 'parley.agents': { ...agents, device } });
+      await editor.command('Parley: Sign In');
+      await editor.pick('Device');
+      await editor.pick('device code');
+      await editor.page.locator('.monaco-dialog-box', { hasText: 'ABCD-1234' }).waitFor();
+      await editor.notification('ABCD-1234').waitFor();
+      // As from another device, so that no browser opens here.
+      issuer.approve();
+      await editor.notification('Signed in to Device').waitFor();
+      await editor.dialog('Cancel');
+      assert.ok(signedIn());
+
+      await editor.command('Parley: Sign Out');
+      await editor.pick('Device');
+      await editor.dialog('Sign Out');
+      await editor.notification('Signed out of Device').waitFor();
+      assert.ok(!signedIn());
+    } finally {
+      await editor.set({ 'parley.agents': agents });
+      issuer.close();
+    }
+  });
+
   it('asks about a repository’s config in a dialog that Enter does not allow', async () => {
     writeFiles(editor.folder, { '.claude/settings.json': '{ "hooks": { "Stop": ["x"] } }' });
     const chat = await chatWith('fake');
@@ -140,7 +170,7 @@ describe('setting agents up', () => {
         workspace.textDocuments.find(({ fileName }) => fileName.includes('Doctor'))?.getText(),
       ),
     );
-    assert.match(report, /needs the secret "codex-key"/);
+    assert.match(report, /secret "codex-key" is not stored/);
     assert.match(report, /Application Default Credentials: working/);
     assert.equal(editor.model.script('claude-vertex').requests.length, 1);
   });

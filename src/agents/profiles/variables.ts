@@ -60,8 +60,8 @@ async function valueOf(variable: string, where: string, scope: Scope): Promise<s
           ['openSettings'],
         )
       : configFailure(
-          `${where} needs the secret "${name}", which is not stored.`,
-          'Enter it with Sign In or Set Secret.',
+          `The secret "${name}" is not stored.`,
+          `${where} needs it. Enter it with Sign In or Set Secret.`,
           ['signIn', 'openSettings'],
         );
   }

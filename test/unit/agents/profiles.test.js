@@ -44,7 +44,8 @@ describe('profiles', () => {
   it('names a secret or variable that is missing, rather than start without it', async () => {
     const withKey = (value) => prepare({ agents: { claude: { env: { ANTHROPIC_API_KEY: value } } } }, 'claude');
     const secret = await failureFrom(withKey('${secret:work}'));
-    assert.match(secret.title, /parley\.agents\.claude\.env\.ANTHROPIC_API_KEY needs the secret "work"/);
+    assert.equal(secret.title, 'The secret "work" is not stored.');
+    assert.match(secret.advice, /parley\.agents\.claude\.env\.ANTHROPIC_API_KEY needs it/);
     assert.equal(secret.remedies[0], 'signIn');
     assert.match((await failureFrom(withKey('${env:ABSENT}'))).title, /ABSENT, which is not set/);
     const empty = { env: { KEY: '' }, agents: { claude: { env: { ANTHROPIC_API_KEY: '${env:KEY}' } } } };
