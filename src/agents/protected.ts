@@ -4,5 +4,5 @@ const RUNS_CODE = /(^|\/)(\.git|\.husky|\.githooks|\.vscode|\.devcontainer|\.zed
 
 /** Whether writing to a workspace path can make git, the editor or an agent run something or stop asking. */
 export function isProtected(relativePath: string): boolean {
-  return RUNS_CODE.test(relativePath) || isAgentConfig(relativePath) || isAgentConfig(relativePath.toLowerCase());
+  return RUNS_CODE.test(relativePath) || isAgentConfig(relativePath);
 }

@@ -19,6 +19,8 @@ export type ThreadEvent =
   | { type: 'title'; title: string }
   /** `cost` is the running total since the agent opened the session. */
   | { type: 'usage'; used: number; size: number; cost?: Cost }
+  /** The text that was just said is taken back, and will be said anew. */
+  | { type: 'retracted' }
   /** The turn has failed, and what the agent says next is the error rather than a reply. */
   | { type: 'failing' }
   | { type: 'entry'; entry: Entry };

@@ -52,6 +52,11 @@ export function describeFailure({ title, advice, detail }: Failure): string {
   return [title, advice, detail].filter(Boolean).join('\n');
 }
 
+/** The agent's process died, or the one that it kept for the session did. */
+export function isDeath({ cause }: Failure): boolean {
+  return cause === 'crash' || cause === 'session-lost';
+}
+
 export function messageOf(error: unknown): string {
   if (error instanceof Error) return error.message;
   return typeof error === 'string' ? error : JSON.stringify(error);

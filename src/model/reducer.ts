@@ -60,12 +60,19 @@ export class Reducer {
       case 'subagent': {
         const { type, id, ...fields } = event;
         const entry = { kind: type, title: 'Subagent', text: '', status: 'running', canStop: false } as const;
-        return void this.upsert(`subagent::${id}`, entry, defined(fields), source);
+        const at = this.upsert(`subagent::${id}`, entry, defined(fields), source);
+        if (fields.status !== 'cancelled' && fields.status !== 'failed') return;
+        return this.cancelUnfinished((call) => call.parent !== at || call.kind !== 'tool' || call.background === true);
       }
       case 'compaction': {
         const { type, id, append, ...fields } = event;
         const entry = { kind: type, status: 'running', text: '' } as const;
         return this.append(this.upsert(`compaction:${source}:${id}`, entry, defined(fields), source), append);
+      }
+      case 'retracted': {
+        const { entries } = this.thread;
+        const at = entries.findLastIndex(({ kind }) => kind !== 'thought');
+        return entries[at]?.kind === 'message' ? this.set(at, { text: '' }) : undefined;
       }
       case 'entry':
         return void this.add(event.entry, source);
@@ -102,16 +109,19 @@ export class Reducer {
   }
 
   /** Marks as cancelled the work that the agent will not finish, which is all but what `goesOn`. */
-  cancelUnfinished(goesOn: (entry: Entry) => boolean = () => false): void {
+  cancelUnfinished(goesOn: (entry: Entry, at: number) => boolean = () => false): void {
     for (const at of this.unfinished) {
       const entry = this.thread.entries[at];
-      if (entry && !goesOn(entry)) this.set(at, { status: 'cancelled' });
+      if (entry && !goesOn(entry, at)) this.set(at, { status: 'cancelled' });
     }
   }
 
-  /** The agent's session is over, and its ids with it. */
-  disconnect(): void {
+  /** The agent's session is over, and its ids with it. With `costUnstored`, its total falls back to where it began. */
+  disconnect(costUnstored = false): void {
     this.cancelUnfinished();
+    const { reportedCost } = this.thread.meta;
+    if (costUnstored && this.costReported && reportedCost)
+      this.setMeta({ reportedCost: { ...reportedCost, latest: reportedCost.atStart } });
     for (const map of [this.known, this.open, this.openRequests]) map.clear();
     this.costReported = false;
   }
@@ -123,6 +133,14 @@ export class Reducer {
   subagentAt(at: number): string | undefined {
     const key = [...this.known].find(([name, index]) => index === at && name.startsWith('subagent::'))?.[0];
     return key?.slice('subagent::'.length);
+  }
+
+  /** The ids of those that are at work, from the entry `from` on. */
+  stoppableSubagents(from: number): string[] {
+    return [...this.unfinished].flatMap((at) => {
+      const entry = this.thread.entries[at];
+      return (at >= from && entry?.kind === 'subagent' && entry.canStop && this.subagentAt(at)) || [];
+    });
   }
 
   private chunk({ role, content, messageId }: EventOf<'chunk'>, source: string): void {

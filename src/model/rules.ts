@@ -85,14 +85,19 @@ function isCommand(pattern: string, command: string): boolean {
   return `${command} `.startsWith(start) && PLAIN_WORDS.test(command.slice(start.length));
 }
 
-function isPath(glob: string, path: string, context: RuleContext, nocase: boolean): boolean {
+/** With `loosely`, spellings that some disks take for one name all match: either case, and accents composed or not. */
+function isPath(glob: string, path: string, context: RuleContext, loosely: boolean): boolean {
   const names = /^(\/|[a-z]:)/i.test(glob) ? [path] : namesOf(path, context);
-  return names.some((name) => name === glob || picomatch(glob, { dot: true, nocase })(name));
+  const spell = (text: string): string =>
+    loosely ? text.normalize().toLowerCase() : text.replace(/^[a-z]:\//, (drive) => drive.toUpperCase());
+  const pattern = spell(glob);
+  return names.map(spell).some((name) => name === pattern || picomatch(pattern, { dot: true })(name));
 }
 
 /** The path as seen from each workspace folder that holds it. */
 function namesOf(path: string, { roots }: RuleContext): string[] {
-  return roots.filter((root) => path.startsWith(`${root}/`)).map((root) => path.slice(root.length + 1));
+  const starts = roots.map((root) => (root.endsWith('/') ? root : `${root}/`));
+  return starts.filter((start) => path.startsWith(start)).map((start) => path.slice(start.length));
 }
 
 /** Why a value from the settings is no rule, if it is not. */

@@ -98,6 +98,8 @@ export interface ToolEntry {
   /** The call's arguments as JSON. */
   input?: string;
   exitCode?: number;
+  /** A command that the agent left running, and that Stop does not interrupt. */
+  background?: boolean;
   /** The option that answered its permission request, and the rule if one chose it. */
   decision?: string;
   /** Set on a view's copy when that holds only part of the output. */

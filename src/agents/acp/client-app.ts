@@ -53,7 +53,8 @@ export function clientApp(launch: Launch, host: ClientHost): ClientApp {
     .onRequest(session.requestPermission, async ({ params, signal }) => {
       const { peer, source } = host.route(params.sessionId);
       const options = params.options.map(({ optionId, name, kind }) => ({ id: optionId, name, kind }));
-      const decision = await peer.permission(fromToolCall(params.toolCall, false), options, source, signal);
+      const call = fromToolCall(params.toolCall, false, launch.dialect);
+      const decision = await peer.permission(call, options, source, signal);
       return { outcome: decision ? { outcome: 'selected', optionId: decision.optionId } : { outcome: 'cancelled' } };
     })
     .onRequest(elicitation.create, async ({ params, signal }) => {

@@ -16,7 +16,7 @@ import type { Launch } from '../launch.ts';
 import type { Peer } from '../peer.ts';
 import type { Connection } from './connection.ts';
 import { toBlocks } from './content.ts';
-import { fromConfig, fromOffered, MODE_OPTION, MODEL_OPTION, withOthers } from './options.ts';
+import { fromConfig, fromOffered, MODE_OPTION, MODEL_OPTION, withMode, withOthers } from './options.ts';
 import { Terminals } from './terminals.ts';
 import { fromUpdate } from './updates.ts';
 
@@ -51,6 +51,7 @@ export class Conversation {
   private replay: 'none' | 'keep' | 'drop' = 'none';
   private updates = 0;
   private configured = false;
+  private closedBecause?: Error;
   /** Fails the prompt that is under way. */
   private abandon?: (reason: Error) => void;
 
@@ -78,6 +79,8 @@ export class Conversation {
     const response = await this.connection.call((agent) => agent.request(session.new, params));
     if (typeof response?.sessionId !== 'string') throw new Error(`${this.launch.name} opened a session with no id.`);
     this.id = response.sessionId;
+    // It was given up while the agent opened it, on a process that others may keep alive.
+    if (this.closedBecause) return this.close(this.closedBecause);
     this.options = fromOffered(response);
     this.route(this.id, '', 0);
   }
@@ -156,6 +159,7 @@ export class Conversation {
   }
 
   async close(reason: Error): Promise<void> {
+    this.closedBecause = reason;
     // Other chats may keep the process alive, where the turn would go on unseen.
     if (this.abandon) this.cancel();
     this.abandon?.(reason);
@@ -204,8 +208,7 @@ export class Conversation {
     if (depth === 0) this.connection.inUse.add(sessionId);
     const update = (received: SessionUpdate): void => {
       this.updates++;
-      const events = fromUpdate(received, depth > 0);
-      for (const event of this.launch.dialect.amend?.(received, events) ?? events) {
+      for (const event of fromUpdate(received, depth > 0, this.launch.dialect)) {
         this.emit(event, source);
         if (event.type === 'subagent' && depth < LIMITS.subagentDepth && !this.routed.includes(event.id)) {
           this.route(event.id, event.id, depth + 1);
@@ -221,9 +224,7 @@ export class Conversation {
     if (this.replay === 'none' && event.type === 'chunk' && event.role === 'user') return;
     if (!source && (event.type === 'options' || event.type === 'mode')) {
       this.options =
-        event.type === 'options'
-          ? withOthers(event.options, this.options)
-          : this.options.map((option) => (option.category === 'mode' ? { ...option, value: event.value } : option));
+        event.type === 'options' ? withOthers(event.options, this.options) : withMode(this.options, event.value);
       if (this.configured) this.peer.event({ type: 'options', options: this.options }, source);
       return;
     }

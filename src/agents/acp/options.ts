@@ -38,6 +38,12 @@ export function withOthers(config: SessionOption[], earlier: SessionOption[]): S
   return [...config, ...others.filter((other) => !config.some(({ category }) => category === other.category))];
 }
 
+/** Of several options in one category, the first is the one that counts. */
+export function withMode(options: SessionOption[], value: string): SessionOption[] {
+  const mode = options.find(({ category }) => category === 'mode');
+  return options.map((option) => (option === mode ? { ...option, value } : option));
+}
+
 export function fromConfig(options: SessionConfigOption[]): SessionOption[] {
   return options
     .filter(({ type }) => type === 'select' || type === 'boolean')

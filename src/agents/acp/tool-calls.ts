@@ -1,9 +1,10 @@
 import type { ToolCallContent, ToolCallUpdate } from '@agentclientprotocol/sdk';
 import { quote } from 'shell-quote';
 import * as z from 'zod';
-import type { ThreadEvent } from '../../model/events.ts';
 import { LIMITS } from '../../model/limits.ts';
 import type { Content } from '../../model/thread.ts';
+import type { Dialect } from '../dialects/dialect.ts';
+import type { ToolEvent } from '../peer.ts';
 import { fromBlock } from './content.ts';
 
 const STATUS = { pending: 'pending', in_progress: 'running', completed: 'completed', failed: 'failed' } as const;
@@ -16,10 +17,10 @@ const TerminalMeta = z.object({
 });
 const CommandInput = z.object({ command: z.union([z.string(), z.array(z.string()).transform(quote)]) });
 
-export function fromToolCall(call: ToolCallUpdate, announced: boolean): Extract<ThreadEvent, { type: 'tool' }> {
+export function fromToolCall(call: ToolCallUpdate, announced: boolean, dialect: Dialect): ToolEvent {
   const terminal = call._meta ? TerminalMeta.safeParse(call._meta).data : undefined;
   const input = call.rawInput == null ? undefined : JSON.stringify(call.rawInput, null, 2);
-  return {
+  const event: ToolEvent = {
     type: 'tool',
     id: call.toolCallId,
     announced,
@@ -37,6 +38,8 @@ export function fromToolCall(call: ToolCallUpdate, announced: boolean): Extract<
       exitCode: terminal?.terminal_exit?.exit_code ?? undefined,
     },
   };
+  Object.assign(event.fields, dialect.amendCall?.(call, event.fields));
+  return event;
 }
 
 function fromToolContent(item: ToolCallContent): Content[] {

@@ -1,14 +1,20 @@
 import type { PlanEntry, SessionUpdate, StateUpdate } from '@agentclientprotocol/sdk';
 import type { ThreadEvent } from '../../model/events.ts';
 import type { PlanItem, WorkStatus } from '../../model/thread.ts';
+import type { Dialect } from '../dialects/dialect.ts';
 import { fromBlock, textOf } from './content.ts';
 import { fromConfig } from './options.ts';
 import { fromToolCall } from './tool-calls.ts';
 
 const ROLES = { user_message_chunk: 'user', agent_message_chunk: 'message', agent_thought_chunk: 'thought' } as const;
 
-/** The standard meaning of an ACP v1 update. `inSubagent` says that it came under a child session's id. */
-export function fromUpdate(update: SessionUpdate, inSubagent: boolean): ThreadEvent[] {
+/** What an ACP v1 update means from this agent. `inSubagent` says that it came under a child session's id. */
+export function fromUpdate(update: SessionUpdate, inSubagent: boolean, dialect: Dialect): ThreadEvent[] {
+  const events = standardEvents(update, inSubagent, dialect);
+  return dialect.amend?.(update, events) ?? events;
+}
+
+function standardEvents(update: SessionUpdate, inSubagent: boolean, dialect: Dialect): ThreadEvent[] {
   switch (update.sessionUpdate) {
     case 'user_message_chunk':
     case 'agent_message_chunk':
@@ -18,7 +24,7 @@ export function fromUpdate(update: SessionUpdate, inSubagent: boolean): ThreadEv
     }
     case 'tool_call':
     case 'tool_call_update':
-      return [fromToolCall(update, update.sessionUpdate === 'tool_call')];
+      return [fromToolCall(update, update.sessionUpdate === 'tool_call', dialect)];
     case 'plan':
       return [{ type: 'plan', id: '', items: planItems(update.entries), text: '' }];
     case 'plan_update': {

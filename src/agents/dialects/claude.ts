@@ -1,4 +1,6 @@
+import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
 import path from 'node:path';
+import type { ToolFields } from '../../model/events.ts';
 import { isRecord, keysAt, valueAt } from '../config/check.ts';
 import { readJsonc } from '../config/read.ts';
 import {
@@ -130,6 +132,28 @@ function rulePath(folder: string): string {
   return posix.replace(/[\\*?[\]()]/g, '?');
 }
 
+function amendCall({
+  name,
+  status,
+  content,
+  rawInput,
+  rawOutput,
+  _meta: meta,
+}: ToolCallUpdate): ToolFields | undefined {
+  const tool = name ?? valueAt(meta, 'claudeCode.toolName');
+  // A command in the background is `completed` at once, with no result. Its terminal's exit follows, with no status.
+  if (meta?.terminal_exit) return status ? undefined : { background: false };
+  if ((tool === 'Bash' || tool === 'PowerShell') && status === 'completed' && !content && rawOutput === undefined)
+    return { status: 'running', background: true };
+  // These name their file in their input alone, where no rule would see it.
+  if (tool !== 'NotebookEdit' && tool !== 'Grep') return undefined;
+  const file = valueAt(rawInput, tool === 'Grep' ? 'path' : 'notebook_path');
+  return {
+    tool: tool === 'Grep' ? 'search' : 'edit',
+    ...(typeof file === 'string' && { locations: [{ path: file }] }),
+  };
+}
+
 export const claude: Dialect = {
   product: {
     name: 'Claude',
@@ -142,6 +166,7 @@ export const claude: Dialect = {
     node: 22,
   },
   askingMode: 'default',
+  storesCostOnExit: true,
   configPaths: ['.claude', '.mcp.json'],
   configSources: [
     { path: '.claude/settings.json', strict: true, risky },
@@ -173,4 +198,5 @@ export const claude: Dialect = {
   },
   holdBilling,
   lock,
+  amendCall,
 };

@@ -1,4 +1,6 @@
+import type { SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk';
 import path from 'node:path';
+import type { ThreadEvent, ToolFields } from '../../model/events.ts';
 import { isRecord, keysAt, valueAt } from '../config/check.ts';
 import { parseJsonc, readToml } from '../config/read.ts';
 import { billingRefusal, keyBilling, outsideCopy, readableOutside, without } from './common.ts';
@@ -59,6 +61,38 @@ function denyPattern(folder: string): string {
   return /[*?[\]]/.test(folder) ? path.join(folder.replace(/[*[\]{}]/g, '?'), '**') : folder;
 }
 
+function amend(update: SessionUpdate, events: ThreadEvent[]): ThreadEvent[] {
+  if (update.sessionUpdate !== 'session_info_update') return events;
+  const news = update._meta?.codex;
+  // A model error arrives as this status, then as an ordinary reply that ends the turn normally.
+  if (valueAt(news, 'threadStatus.type') === 'systemError') return [...events, { type: 'failing' }];
+  if (!valueAt(news, 'error.willRetry')) return events;
+  const [title, text] = [textAt(news, 'error.message') || 'Trying again', textAt(news, 'error.additionalDetails')];
+  return [...events, { type: 'entry', entry: { kind: 'notice', severity: 'warning', title, text } }];
+}
+
+function amendCall({ kind, title, status, rawInput, rawOutput, _meta: meta }: ToolCallUpdate): ToolFields | undefined {
+  const plan = kind === 'switch_mode' && textAt(rawInput, 'plan');
+  if (plan) return { content: [{ type: 'text', text: plan }] };
+  // A call to an MCP server claims to be a command, and so does the request for it, which has no title of its own.
+  const asksForMcp = kind === 'execute' && status === 'pending' && (!title || title === 'MCP tool call approval');
+  if (meta?.is_mcp_tool_call || asksForMcp) return { tool: 'other', ...mcpResult(rawOutput) };
+  return mcpResult(rawOutput);
+}
+
+/** What an MCP server answered comes only as raw output. */
+function mcpResult(output: unknown): ToolFields | undefined {
+  const blocks = valueAt(output, 'result.content');
+  const parts = (Array.isArray(blocks) ? blocks : []).map((block) => textAt(block, 'text'));
+  const texts = [...parts, textAt(output, 'error.message')].filter(Boolean);
+  return texts.length > 0 ? { content: texts.map((text) => ({ type: 'text', text })) } : undefined;
+}
+
+function textAt(value: unknown, key: string): string {
+  const found = valueAt(value, key);
+  return typeof found === 'string' ? found : '';
+}
+
 export const codex: Dialect = {
   product: {
     name: 'Codex',
@@ -70,7 +104,7 @@ export const codex: Dialect = {
     node: 22,
   },
   askingMode: 'read-only',
-  rejectionEndsTurn: true,
+  commandsOutliveTurn: true,
   configPaths: ['.codex'],
   configSources: [
     { path: '.codex/config.toml', strict: true, risky: (settings) => without(settings, HARMLESS) },
@@ -87,7 +121,6 @@ export const codex: Dialect = {
   key: { variable: 'OPENAI_API_KEY', method: 'api-key', ownProfile: true },
   holdBilling,
   lock,
-  // A model error arrives as this status, then as an ordinary reply that ends the turn normally.
-  amend: (update, events) =>
-    valueAt(update, '_meta.codex.threadStatus.type') === 'systemError' ? [...events, { type: 'failing' }] : events,
+  amend,
+  amendCall,
 };

@@ -1,5 +1,5 @@
-import type { SessionUpdate } from '@agentclientprotocol/sdk';
-import type { ThreadEvent } from '../../model/events.ts';
+import type { SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk';
+import type { ThreadEvent, ToolFields } from '../../model/events.ts';
 import type { ConfigFile, ConfigSource } from '../config/repository.ts';
 
 /** An error reply from an agent, or the text of a turn that its dialect marked as failing. */
@@ -64,8 +64,12 @@ export interface Dialect {
   readsMissingFileAsEmpty?: boolean;
   /** Beside a resource or a link this agent drops every image, and it pastes a linked file or folder in whole. */
   takesContextAsText?: boolean;
-  /** The agent ends its turn as `cancelled` when a permission request is rejected. */
-  rejectionEndsTurn?: boolean;
+  /** A command goes on however its turn ends, even by a cancel, until the session is closed. */
+  commandsOutliveTurn?: boolean;
+  /** It stores a session's total cost only as it exits, so that after a kill the total goes back. */
+  storesCostOnExit?: boolean;
+  /** The fields to correct in a tool call, whether that comes as an update or in a permission request. */
+  amendCall?(call: ToolCallUpdate, fields: ToolFields): ToolFields | undefined;
   /** Corrects the events that the standard adapter made of an update. */
   amend?(update: SessionUpdate, events: ThreadEvent[]): ThreadEvent[];
 

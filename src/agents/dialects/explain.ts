@@ -6,6 +6,7 @@ import type { AgentError } from './dialect.ts';
 
 const AUTH_REQUIRED = -32000;
 const NOT_FOUND = -32002;
+const QUOTA_EXCEEDED = -32003;
 const NO_SUCH_METHOD = -32601;
 
 export interface ErrorContext {
@@ -51,6 +52,21 @@ export function explain(error: AgentError, { name, project, withheld, secrets }:
       'retry',
     );
   }
+  if (error.code === QUOTA_EXCEEDED || says(/billing_error|account_on_hold/)) {
+    const resets = new Date(textOf(valueAt(error.data, 'resetsAt')));
+    const when = Number.isNaN(resets.getTime()) ? 'Check your plan' : `It resets at ${resets.toLocaleString()}. Wait`;
+    const advice = `${when}, or go on with another model or agent.`;
+    return failure('rate-limit', `${name} has used up its quota or credit.`, advice, 'rescue', 'selectModel', 'retry');
+  }
+  if (says(/prompt is too long|out of room in the model|exceeds the (context window|maximum number of tokens)/i)) {
+    const advice = 'Go on in a new session, which is given the end of the transcript, or choose a larger model.';
+    return failure('other', `This conversation is too long for ${name}'s model.`, advice, 'newSession', 'selectModel');
+  }
+  // The process that the adapter keeps for this one session has ended.
+  if (says(/(exited unexpectedly|session has ended)\. Please start a new session/)) {
+    const advice = 'Your chat is kept. Try Again restarts the agent.';
+    return { ...failure('crash', `${name} ended unexpectedly.`, advice, 'retry', 'showLog'), detail: undefined };
+  }
   if (status(429) || says(/rate.?limit|usage limit|quota exceeded|resource.(has been )?exhausted|too many requests/i)) {
     const advice = 'Wait and try again, or go on with another model or agent.';
     return failure(
@@ -88,7 +104,7 @@ export function explain(error: AgentError, { name, project, withheld, secrets }:
       'retry',
     );
   }
-  if (unauthenticated || says(/authentication_failed/)) {
+  if (unauthenticated || says(/authentication_failed|oauth_org_not_allowed/)) {
     return failure(
       'sign-in',
       `${name} needs you to sign in.`,
@@ -116,7 +132,8 @@ export function explain(error: AgentError, { name, project, withheld, secrets }:
     return failure(
       'session-lost',
       `${name} no longer has this conversation.`,
-      'You can go on in a new session.',
+      'Try Again looks for its stored copy. Or go on in a new session.',
+      'retry',
       'newSession',
     );
   }
@@ -136,9 +153,9 @@ export function explain(error: AgentError, { name, project, withheld, secrets }:
 }
 
 /** The agent's own words, wherever it put them. */
-function wordsOf({ message, data }: AgentError): string {
+function wordsOf({ code, message, data }: AgentError): string {
   const headline = textOf(message).replace(/^Internal error(: |$)|^Authentication required$|\[object Object\]/g, '');
-  const more = textOf(data);
+  const more = code === QUOTA_EXCEEDED ? '' : textOf(data);
   return (headline.includes(more) ? headline : `${headline}\n${more}`).trim();
 }
 

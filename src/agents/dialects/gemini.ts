@@ -1,12 +1,11 @@
-import type { SessionUpdate } from '@agentclientprotocol/sdk';
 import { readdir } from 'node:fs/promises';
 import path from 'node:path';
-import type { ThreadEvent } from '../../model/events.ts';
 import { FailureError } from '../../model/failure.ts';
 import { keysAt, valueAt } from '../config/check.ts';
 import { readJsonc, readText } from '../config/read.ts';
 import { billingRefusal, gatewayBilling, keyBilling, GOOGLE_ACCOUNT, NETWORK, storeFile, without } from './common.ts';
 import type { Dialect, Draft } from './dialect.ts';
+import { amend, amendCall } from './gemini-wire.ts';
 
 const READ_ONLY_POLICY = `[[rule]]
 toolName = "*"
@@ -59,6 +58,8 @@ async function holdBilling(draft: Draft): Promise<void> {
   // Parley starts agents only in a trusted workspace, and has asked about this one's config.
   draft.env.GEMINI_CLI_TRUST_WORKSPACE ??= 'true';
   draft.env.GEMINI_CLI_NO_RELAUNCH ??= 'true';
+  // Only with this does it say how a command that printed something ended.
+  if (!draft.signingIn && !draft.args.includes('--debug')) draft.args.push('--debug');
 
   // Gemini fills unset variables from a `.env` file, but leaves alone one that is set and empty.
   const files = draft.folders.flatMap((folder) => [path.join(folder, '.gemini', '.env'), path.join(folder, '.env')]);
@@ -86,35 +87,6 @@ async function lock(draft: Draft): Promise<string[]> {
     gaps.push(`${file} lets ${draft.name} read the folders in context.includeDirectories.`);
   }
   return gaps;
-}
-
-function amend(update: SessionUpdate, events: ThreadEvent[]): ThreadEvent[] {
-  if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text') {
-    const mode = /^\[MODE_UPDATE\] (\w+)$/.exec(update.content.text)?.[1];
-    if (mode) return [{ type: 'mode', value: mode }];
-  }
-  // A replay includes what Gemini told the model in the user's name.
-  if (update.sessionUpdate === 'user_message_chunk' && update.content.type === 'text') {
-    if (/^(<session_context>|(\[Function Response: [^\]]+\]\s*)+$)/.test(update.content.text)) return [];
-  }
-  return events.map((event) => (event.type === 'tool' && event.fields.tool === 'execute' ? amendShell(event) : event));
-}
-
-/** A command's output comes as prose padded to a terminal's width, and the call is `completed` even if it failed. */
-function amendShell(event: Extract<ThreadEvent, { type: 'tool' }>): ThreadEvent {
-  const { status, title, command = title } = event.fields;
-  // A live call has no input but its title, which is the command.
-  if (status === 'pending' || status === 'running') return { ...event, fields: { ...event.fields, command } };
-  const [block, ...others] = event.fields.content ?? [];
-  if (status !== 'completed' || block?.type !== 'text' || others.length > 0) return event;
-  const text = block.text
-    .split('\n')
-    .map((line) => line.trimEnd())
-    .join('\n');
-  // Gemini says so only for a command that printed nothing.
-  const failed = /^Command (?:exited with code: (\d+)$|terminated by signal: |failed: )/.exec(text);
-  const outcome = failed ? ({ status: 'failed', exitCode: failed[1] ? Number(failed[1]) : undefined } as const) : {};
-  return { ...event, fields: { ...event.fields, content: [], text, ...outcome } };
 }
 
 export const gemini: Dialect = {
@@ -159,4 +131,5 @@ export const gemini: Dialect = {
   holdBilling,
   lock,
   amend,
+  amendCall,
 };

@@ -22,10 +22,12 @@ export async function configure(conversation: Conversation, setup: SessionSetup,
     thought_level: setup.effort,
     mode: setup.mode ?? askingMode,
   };
-  const wantedOf = ({ id, category }: SessionOption): Value | undefined =>
-    launch.lock && category === 'mode' ? askingMode : (remembered[id] ?? defaults[category]);
   const ofCategory = (wanted: string): SessionOption | undefined =>
     conversation.options.find(({ category }) => category === wanted);
+  // Of several options in one category, the first is the one that counts.
+  const roleOf = ({ id, category }: SessionOption): string => (ofCategory(category)?.id === id ? category : '');
+  const wantedOf = (option: SessionOption): Value | undefined =>
+    launch.lock && roleOf(option) === 'mode' ? askingMode : (remembered[option.id] ?? defaults[roleOf(option)]);
   const warnings: string[] = [];
 
   // The model goes first because it decides which efforts and modes there are.
@@ -45,7 +47,7 @@ export async function configure(conversation: Conversation, setup: SessionSetup,
   } else if (setup.model) warnings.push(`${launch.name} offers no choice of model, so "${setup.model}" was not set.`);
   if (setup.effort && !ofCategory('thought_level')) warnings.push(`${launch.name} offers no choice of effort.`);
 
-  for (const option of conversation.options.filter(({ category }) => category !== 'model' && category !== 'mode')) {
+  for (const option of conversation.options.filter((one) => roleOf(one) !== 'model' && roleOf(one) !== 'mode')) {
     await apply(conversation, option, wantedOf(option)).catch(() => {
       warnings.push(`${option.name} could not be set to "${wantedOf(option)}".`);
     });

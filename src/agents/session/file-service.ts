@@ -70,7 +70,7 @@ export class FileService {
     const content: Content[] = reading
       ? []
       : [{ type: 'diff', path, oldText: (await this.files.read(path)) ?? null, newText }];
-    const title = `${reading ? 'Read' : 'Write'} ${path}, outside the workspace`;
+    const title = `${reading ? 'Read' : 'Write'} outside the workspace: ${path}`;
     const fields: ToolEvent['fields'] = { title, tool: reading ? 'read' : 'edit', locations: [{ path }], content };
     const decision = await this.gate.permission({ type: 'tool', id, fields }, OPTIONS, '', signal);
     if (decision?.optionId !== 'allow')

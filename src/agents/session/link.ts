@@ -47,7 +47,7 @@ export class Link {
 
   /** Gives up on `work` if the link closes first. */
   until<Result>(work: Promise<Result>): Promise<Result> {
-    return Promise.race([work, this.closed.promise]);
+    return Promise.race([this.closed.promise, work]);
   }
 
   /** Whoever waits on the link is told `reason`. With `retire`, the next link gets a new process. */
@@ -75,6 +75,7 @@ export class Link {
     connection.on('lost', this.onLost).on('traffic', this.onTraffic);
 
     const handshake = await this.inTime(connection.ready, 'answer');
+    if (setup.cwdReady) await this.until(setup.cwdReady);
     const extra = launch.lock ? [] : [...(setup.mcpServers ?? []), ...(await owner.mcpServers())];
     const { servers, leftOut } = await this.until(launch.mcpServers(handshake.agentCapabilities ?? {}, extra));
     const workplace = { cwd: setup.cwd, additionalDirectories: setup.folders ?? [], mcpServers: servers };

@@ -1,4 +1,4 @@
-import { FailureError, failureOf, messageOf, type Failure } from '../../model/failure.ts';
+import { FailureError, failureOf, isDeath, messageOf, type Failure } from '../../model/failure.ts';
 import type { Entry, Prompt, StopReason, Tokens } from '../../model/thread.ts';
 import { addTokens } from '../../model/totals.ts';
 import { handover } from '../../model/transcript.ts';
@@ -46,14 +46,14 @@ export async function runTurn(
   }
   turn.sent = false;
 
-  if (stop === 'end_turn') reducer.cancelUnfinished(isBackgroundWork);
-  else {
-    gate.close();
-    reducer.cancelUnfinished((entry) => entry.kind === 'subagent' || entry.parent !== undefined);
-  }
+  const commandsGoOn = session.launch?.dialect.commandsOutliveTurn;
+  if (stop !== 'end_turn') gate.close();
+  if (!signal.aborted && (stop === 'end_turn' || commandsGoOn)) reducer.cancelUnfinished(isBackgroundWork);
+  else turn.cancelCalls();
+  // Before the hooks, so that a checkpoint sees the last that the command wrote.
+  if (commandsGoOn && turn.cutCallShort) await session.suspend();
   if (failure) reducer.add({ kind: 'failure', failure });
-  // A process reads its credentials once, so Retry needs a new one.
-  if (failure?.cause === 'sign-in' || failure?.cause === 'cloud-credentials') void session.suspend(failure, true);
+  if (failure && needsNewProcess(failure)) void session.suspend(failure, true);
 
   const result: TurnResult = { at: turn.at, stop, text: turn.text, failure, tokens, cost: turn.cost, endedByRejection };
   for (const hook of begun) {
@@ -73,6 +73,11 @@ function earlierConversation(session: Session, at: number): Prompt['attachments'
   if (!has('user') || !(has('message') || has('tool'))) return [];
   session.notice('info', 'This is a new session', `${session.agentName} was given the transcript so far.`);
   return [handover({ meta, entries: earlier }, session.agentName)];
+}
+
+/** A process reads its credentials once, and a session that it has lost may still be resumed from the disk. */
+function needsNewProcess(failure: Failure): boolean {
+  return failure.cause === 'sign-in' || failure.cause === 'cloud-credentials' || isDeath(failure);
 }
 
 function withRescue(failure: Failure, sent: boolean): Failure {

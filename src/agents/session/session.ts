@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import type { ThreadEvent } from '../../model/events.ts';
-import { FailureError, failureOf, type Failure } from '../../model/failure.ts';
+import { FailureError, isDeath, type Failure } from '../../model/failure.ts';
 import type { ChatState, ChatStatus } from '../../model/messages.ts';
 import type { Patch } from '../../model/patch.ts';
 import { Reducer } from '../../model/reducer.ts';
@@ -13,13 +13,14 @@ import type { Peer } from '../peer.ts';
 import { valuesOf } from './configure.ts';
 import { FileService } from './file-service.ts';
 import { Gate } from './gate.ts';
-import { Link } from './link.ts';
+import { Links, type LinksOwner } from './links.ts';
 import { runTurn } from './run-turn.ts';
 import type { Runtime, SessionSetup, TurnResult } from './setup.ts';
 import { FULL, ThreadSize } from './thread-size.ts';
 import { Turn } from './turn.ts';
 
 const CLOSED: Failure = { cause: 'refused', title: 'The session was closed.', remedies: ['retry'] };
+const CANCELLED: Failure = { cause: 'refused', title: 'The start was cancelled.', remedies: ['retry'] };
 const TITLE_LENGTH = 60;
 
 interface Events {
@@ -29,6 +30,8 @@ interface Events {
   /** Its status, stage or quietness changed. */
   state: [];
   turnEnded: [TurnResult];
+  /** Stop was asked for, in a turn or not. */
+  stopping: [];
   /** The last tool call or subagent that outlived its turn has finished. */
   backgroundEnded: [];
   /** Everything on the process that it uses, which is all its own only with `ownProcess`. */
@@ -44,17 +47,13 @@ export class Session extends EventEmitter<Events> {
   readonly thread: Thread;
   /** Also the way for Parley itself to add to the thread. */
   readonly reducer: Reducer;
-  stage: ChatState['stage'] = null;
   closed = false;
 
   private readonly gate: Gate;
   private readonly files: FileService;
   private readonly size: ThreadSize;
-  private link?: Link;
+  private readonly links: Links;
   private turn?: Turn;
-  private idleTimer?: NodeJS.Timeout;
-  private stale = false;
-  private readonly warned = new Set<string>();
 
   constructor(
     readonly setup: SessionSetup,
@@ -72,6 +71,7 @@ export class Session extends EventEmitter<Events> {
     if (setup.title) this.reducer.setMeta({ title: setup.title, renamed: true });
     this.gate = new Gate(this, setup, runtime.host, runtime.requests, this.reducer);
     this.files = new FileService(this.roots, runtime.host.files, this.gate, (event) => this.reducer.reduce(event));
+    this.links = new Links(this.linksOwner());
   }
 
   get agentName(): string {
@@ -86,11 +86,15 @@ export class Session extends EventEmitter<Events> {
 
   /** Both are known only while the agent is open. */
   get launch(): Launch | undefined {
-    return this.link?.launch;
+    return this.links.current?.launch;
   }
 
   get conversation(): Conversation | undefined {
-    return this.link?.conversation;
+    return this.links.current?.conversation;
+  }
+
+  get stage(): ChatState['stage'] {
+    return this.links.stage;
   }
 
   get inTurn(): boolean {
@@ -111,15 +115,7 @@ export class Session extends EventEmitter<Events> {
   /** Opens the agent's session, unless it is open. Rejects with a `FailureError`. */
   async start(): Promise<Conversation> {
     if (this.closed || this.size.isFull) throw new FailureError(this.closed ? CLOSED : FULL);
-    const link = (this.link ??= this.newLink());
-    try {
-      return await link.opened;
-    } catch (error) {
-      if (this.link === link) void this.suspend(failureOf(error), true);
-      throw error;
-    } finally {
-      if (this.link === link) this.setStage(null);
-    }
+    return this.links.open();
   }
 
   /** Runs one turn. Whatever goes wrong in it is in the result and in the thread; it rejects only during another turn. */
@@ -130,7 +126,7 @@ export class Session extends EventEmitter<Events> {
     const title = prompt.text.trim().slice(0, TITLE_LENGTH).replace(/\s+/g, ' ');
     if (!this.thread.meta.title) reducer.setMeta({ title });
     const at = reducer.add({ kind: 'user', ...prompt, time: Date.now() });
-    const turn = (this.turn = new Turn(at, this.thread, () => this.emit('state')));
+    const turn = (this.turn = new Turn(at, reducer, () => this.emit('state')));
     gate.rejected = false;
     this.files.seen.clear();
     this.changed();
@@ -153,26 +149,26 @@ export class Session extends EventEmitter<Events> {
     return true;
   }
 
-  /** Ends the turn, or the start-up. An agent that does not comply in time, or by a second call, is killed. */
+  /** Ends the turn with its subagents, or the start-up, or else the work that earlier turns left running. */
   async stop(): Promise<void> {
-    const { turn, conversation } = this;
+    const { turn, conversation, reducer } = this;
     conversation?.cancel();
+    // Cancelling a session spares its subagents in the background.
+    for (const id of reducer.stoppableSubagents(turn?.at ?? 0)) conversation?.cancel(id);
     this.gate.close();
     if (!turn) this.gate.reopen();
-    const kill = (): void =>
-      void conversation?.connection.end(
-        conversation.connection.crash('ignored Stop in another chat, so Parley restarted it', ''),
-      );
-    if (turn?.killTimer && turn.sent) kill();
-    else if (turn?.sent) turn.killTimer = setTimeout(kill, this.timeouts.stopMs);
-    turn?.stopped.abort();
-    if (!conversation) void this.suspend({ cause: 'refused', title: 'The start was cancelled.', remedies: ['retry'] });
+    turn?.stop(conversation?.connection, this.title, this.timeouts.stopMs);
+    turn?.cancelCalls();
+    this.emit('stopping');
+    // Commands in the background end only with the agent's session. The next prompt resumes it.
+    const closing = !turn && reducer.busy ? this.suspend(CANCELLED, true) : undefined;
+    if (!conversation) void this.suspend(CANCELLED);
     this.changed();
-    await turn?.finished.promise;
+    await (turn?.finished.promise ?? closing);
   }
 
   async setOption(id: string, value: string | boolean): Promise<void> {
-    const conversation = await this.link?.opened.catch(() => undefined);
+    const conversation = await this.links.current?.opened.catch(() => undefined);
     await conversation?.setOption(id, value);
     const { picked, options } = this.thread.meta;
     const chosen = conversation ? options : options.map((option) => (option.id === id ? { ...option, value } : option));
@@ -191,8 +187,7 @@ export class Session extends EventEmitter<Events> {
 
   /** After a change of settings: the next prompt starts the agent anew, with them. A running turn finishes first. */
   async dropStaleLaunch(): Promise<void> {
-    this.stale = this.link !== undefined;
-    if (this.canRest) await this.suspend();
+    await this.links.markStale();
   }
 
   notice(severity: NoticeEntry['severity'], title: string, text = ''): void {
@@ -201,15 +196,12 @@ export class Session extends EventEmitter<Events> {
 
   /** Lets go of the agent until it is needed again. With `retire`, its process is not used for that. */
   async suspend(reason: Failure = CLOSED, retire = false): Promise<void> {
-    const { link } = this;
+    const link = this.links.take();
     if (!link) return;
-    this.link = undefined;
-    this.stale = false;
     const wasBusy = this.reducer.busy;
     this.gate.close();
     if (!this.turn) this.gate.reopen();
-    this.reducer.disconnect();
-    this.setStage(null);
+    this.reducer.disconnect(link.launch?.dialect.storesCostOnExit && isDeath(reason));
     await link.close(reason, retire);
     if (wasBusy && !this.turn) this.emit('backgroundEnded');
   }
@@ -219,7 +211,6 @@ export class Session extends EventEmitter<Events> {
     this.closed = true;
     await this.stop();
     await this.suspend();
-    clearTimeout(this.idleTimer);
     this.emit('closed');
   }
 
@@ -227,30 +218,23 @@ export class Session extends EventEmitter<Events> {
     return { ...this.runtime.host.timeouts(), ...this.setup.timeouts };
   }
 
-  /** A conversation that cannot be reopened would come back without its memory, so it stays. */
-  private get canRest(): boolean {
-    const comesBack = this.conversation?.canReopen || !this.thread.meta.sessionId;
-    return this.status === 'idle' && !this.reducer.busy && comesBack;
-  }
-
-  private newLink(): Link {
+  private linksOwner(): LinksOwner {
     const { setup, runtime } = this;
-    const owner = {
+    return {
       setup,
       reducer: this.reducer,
       peer: this.peer(),
       prepare: () => runtime.host.launcher.prepare(this.agent, setup),
-      acquire: (launch: Launch) => runtime.acquire(launch, setup.ownProcess),
+      acquire: (launch) => runtime.acquire(launch, setup.ownProcess),
       mcpServers: async () =>
         (await Promise.all(runtime.hooks.map(async (hook) => hook.mcpServers?.(this) ?? []))).flat(),
-      stage: (label: string) => this.setStage({ label, since: Date.now() }),
-      warn: (text: string) => {
-        if (!this.warned.has(text)) this.notice('warning', text);
-        this.warned.add(text);
-      },
-      traffic: (traffic: Traffic) => this.emit('traffic', traffic),
+      warn: (text) => this.notice('warning', text),
+      traffic: (traffic) => this.emit('traffic', traffic),
+      timeouts: () => this.timeouts,
+      isIdle: () => this.status === 'idle',
+      stageChanged: () => this.changed(),
+      suspend: (reason, retire) => this.suspend(reason, retire),
     };
-    return new Link(owner, this.timeouts.startMs);
   }
 
   private peer(): Peer {
@@ -260,7 +244,11 @@ export class Session extends EventEmitter<Events> {
       question: (...request) => this.gate.question(...request).finally(() => this.turn?.heard()),
       readFile: (...request) => this.files.read(...request),
       writeFile: (...request) => this.files.write(...request),
-      lost: (failure) => void this.suspend(failure),
+      lost: (failure) => {
+        // A turn reports the loss itself.
+        if (!this.turn && this.reducer.busy) this.notice('warning', failure.title, 'Its background work has ended.');
+        void this.suspend(failure);
+      },
     };
   }
 
@@ -268,28 +256,17 @@ export class Session extends EventEmitter<Events> {
     const { turn, reducer } = this;
     if (this.size.isFull) return void this.suspend(FULL, true);
     turn?.heard();
-    if (turn?.absorbs(event)) return;
+    if (!source && turn?.absorbs(event)) return;
     const wasBusy = reducer.busy;
     reducer.reduce(event, source);
     this.emit('event', event, source);
     if (turn) return;
-    this.idleTimer?.refresh();
+    this.links.windIdleClock();
     if (wasBusy && !reducer.busy && this.conversation) this.emit('backgroundEnded');
   }
 
-  private setStage(stage: ChatState['stage']): void {
-    if (stage === this.stage) return;
-    this.stage = stage;
-    this.changed();
-  }
-
   private changed(): void {
-    clearTimeout(this.idleTimer);
-    const rest = (): void => {
-      if (this.canRest) void this.suspend();
-    };
-    this.idleTimer =
-      this.link && !this.turn ? setTimeout(rest, this.stale ? 0 : this.timeouts.idleMs).unref() : undefined;
+    this.links.startIdleClock();
     this.emit('state');
   }
 }

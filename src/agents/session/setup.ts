@@ -33,6 +33,8 @@ export interface SessionSetup extends Place {
   permissions?: PermissionPolicy;
   /** A thread to go on with. If it has a `sessionId` but no entries, the agent's own history fills it. */
   thread?: Thread;
+  /** Settles once `cwd` holds its files. The process may start before that, the session does not. */
+  cwdReady?: Promise<void>;
   /** Shares no process, so that all of its traffic is its own. */
   ownProcess?: boolean;
   timeouts?: Partial<Timeouts>;

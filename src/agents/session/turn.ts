@@ -1,5 +1,7 @@
 import type { ThreadEvent } from '../../model/events.ts';
-import type { Cost, Entry, Thread } from '../../model/thread.ts';
+import type { Reducer } from '../../model/reducer.ts';
+import type { Cost, Entry } from '../../model/thread.ts';
+import type { Connection } from '../acp/connection.ts';
 
 const QUIET_MS = 15_000;
 const MAX_ERROR = 64 * 1024;
@@ -13,30 +15,31 @@ export class Turn {
   sent = false;
   /** What the agent said after its dialect saw the turn fail. */
   errorText?: string;
+  /** One of its calls, or of its subagents', was running when they were cancelled. */
+  cutCallShort = false;
   quietSince: number | null = null;
-  /** Set once Stop has been asked for: kills the agent if it does not comply. */
-  killTimer?: NodeJS.Timeout;
 
+  private killTimer?: NodeJS.Timeout;
   private lastHeard = Date.now();
   private quietTimer?: NodeJS.Timeout;
   private readonly costBefore: number;
 
   constructor(
     readonly at: number,
-    private readonly thread: Thread,
+    private readonly reducer: Reducer,
     private readonly onQuietChange: () => void,
   ) {
-    this.costBefore = thread.meta.cost?.amount ?? 0;
+    this.costBefore = reducer.thread.meta.cost?.amount ?? 0;
   }
 
   get text(): string {
     const said = (entry: Entry): string[] =>
       entry.kind === 'message' && entry.parent === undefined ? [entry.text] : [];
-    return this.thread.entries.slice(this.at).flatMap(said).join('\n\n');
+    return this.reducer.thread.entries.slice(this.at).flatMap(said).join('\n\n');
   }
 
   get cost(): Cost | undefined {
-    const { cost } = this.thread.meta;
+    const { cost } = this.reducer.thread.meta;
     return cost && cost.amount > this.costBefore ? { ...cost, amount: cost.amount - this.costBefore } : undefined;
   }
 
@@ -56,6 +59,27 @@ export class Turn {
     this.onQuietChange();
   }
 
+  /** An agent that does not comply in time is killed. A second Stop does not wait, unless others would pay for that. */
+  stop(connection: Connection | undefined, chat: string, patienceMs: number): void {
+    this.stopped.abort();
+    if (!this.sent || !connection) return;
+    const kill = (): void => {
+      const what = `ignored Stop in "${chat}", so Parley ended the process that it shared with this chat`;
+      void connection.end({ ...connection.crash(what, ''), cause: 'timeout' });
+    };
+    if (this.killTimer && connection.inUse.size <= 1) kill();
+    this.killTimer ??= setTimeout(kill, patienceMs);
+  }
+
+  /** Marks its unfinished calls as cancelled. Subagents and background commands report their own ends. */
+  cancelCalls(): void {
+    this.reducer.cancelUnfinished((entry, at) => {
+      if (at < this.at) return true;
+      this.cutCallShort ||= entry.kind === 'tool' && entry.status === 'running';
+      return outlivesStop(entry);
+    });
+  }
+
   end(): void {
     clearTimeout(this.quietTimer);
     clearTimeout(this.killTimer);
@@ -69,4 +93,10 @@ export class Turn {
     this.quietSince = this.lastHeard;
     this.onQuietChange();
   }
+}
+
+function outlivesStop(entry: Entry): boolean {
+  return (
+    entry.kind === 'subagent' || entry.parent !== undefined || (entry.kind === 'tool' && entry.background === true)
+  );
 }

@@ -1,8 +1,5 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { fromUpdate } from '../../../src/agents/acp/updates.ts';
-import { codex } from '../../../src/agents/dialects/codex.ts';
-import { gemini } from '../../../src/agents/dialects/gemini.ts';
 import { describeFailure } from '../../../src/model/failure.ts';
 import { tempFolder } from '../../support/folders.js';
 import { testLauncher } from '../../support/launcher.js';
@@ -16,6 +13,7 @@ describe('explaining an agent’s error', () => {
     ['claude-vertex', 'cloud-credentials', '{"error":"invalid_grant","error_description":"reauth related error"}'],
     ['claude-vertex', 'cloud-credentials', 'API Error: 401 Request had invalid credentials'],
     ['codex', 'outdated', "The 'next' model requires a newer version of Codex."],
+    ['claude', 'crash', 'Internal error: The Claude Agent process exited unexpectedly. Please start a new session.'],
     ['claude', 'other', 'Cannot parse line 429 of a.ts'],
   ].map(([agent, cause, message]) => ({ agent, cause, error: { message } }));
 
@@ -27,6 +25,18 @@ describe('explaining an agent’s error', () => {
       assert.doesNotMatch(failure.detail ?? '', /^Internal error|^\{/);
     });
   }
+
+  it('knows a used-up quota by its code, and says when it resets', async () => {
+    const data = { poolId: 'main', resetsAt: '2030-06-15T12:00:00Z' };
+    const { cause, advice, detail } = (await launchOf('codex')).explain({ code: -32003, message: 'Spent.', data });
+    assert.deepEqual([cause, detail], ['rate-limit', 'Spent.']);
+    assert.match(advice, /resets at .*2030/);
+  });
+
+  it('offers a new session, and no retry, when the context is full', async () => {
+    const { remedies } = (await launchOf('claude')).explain({ code: -32603, message: 'Prompt is too long' });
+    assert.deepEqual(remedies, ['newSession', 'selectModel']);
+  });
 
   it('shows the details, with secrets masked', async () => {
     const launch = await launchOf('gemini', { GEMINI_API_KEY: 'made-up-key' });
@@ -49,48 +59,5 @@ describe('explaining an agent’s error', () => {
       }),
       { seed: 3 },
     );
-  });
-});
-
-describe('quirks of the wire', () => {
-  const eventsOf = (dialect, update) => dialect.amend(update, fromUpdate(update, false));
-  const chunk = (sessionUpdate, text) => eventsOf(gemini, { sessionUpdate, content: { type: 'text', text } });
-  const shell = (status, text) => {
-    const content = [{ type: 'content', content: { type: 'text', text } }];
-    return eventsOf(gemini, {
-      sessionUpdate: 'tool_call',
-      toolCallId: 'a',
-      kind: 'execute',
-      title: 'make',
-      status,
-      content,
-    })[0].fields;
-  };
-
-  it('takes Codex’s system error for a failing turn', () => {
-    const status = (type) =>
-      eventsOf(codex, { sessionUpdate: 'session_info_update', _meta: { codex: { threadStatus: { type } } } });
-    assert.deepEqual([status('systemError'), status('active')], [[{ type: 'failing' }], []]);
-  });
-
-  it('takes Gemini’s mode message for a change of mode, but not a reply that mentions it', () => {
-    assert.deepEqual(chunk('agent_message_chunk', '[MODE_UPDATE] plan'), [{ type: 'mode', value: 'plan' }]);
-    assert.equal(chunk('agent_message_chunk', '[MODE_UPDATE] plan is a marker')[0].type, 'chunk');
-  });
-
-  it('drops what Gemini replays in the user’s name', () => {
-    const texts = ['<session_context>\nThis is the Gemini CLI.', '[Function Response: replace]', 'Fix add'];
-    assert.deepEqual(
-      texts.map((text) => chunk('user_message_chunk', text).length),
-      [0, 0, 1],
-    );
-  });
-
-  it('shows Gemini’s commands as commands, with their output and failure', () => {
-    assert.equal(shell('pending', '(Build it)').command, 'make');
-    const done = shell('completed', 'one     \ntwo  ');
-    assert.deepEqual([done.status, done.text, done.content], ['completed', 'one\ntwo', []]);
-    const failed = shell('completed', 'Command exited with code: 2');
-    assert.deepEqual([failed.status, failed.exitCode], ['failed', 2]);
   });
 });

@@ -76,6 +76,13 @@ describe('permission rules', () => {
     assert.equal(verdict(rules, edit('/w/a', '/w/k/KEY.PEM')), 'reject');
   });
 
+  it('match paths as Windows and macOS spell them', () => {
+    const at = (root, rule, file) => findRule([rule], edit(file), { ...CONTEXT, roots: [root] })?.action;
+    assert.equal(at('C:/w', allow({ path: 'c:/w/src/**' }), 'C:/w/src/a'), 'allow');
+    assert.equal(at('D:/', { action: 'reject', path: 'keys/**' }, 'D:/keys/a'), 'reject');
+    assert.equal(at('/w', { action: 'reject', path: 'cl\u00e9s/**' }, '/w/CLE\u0301S/a'), 'reject');
+  });
+
   it('name a wrong entry', () => {
     assert.match(problemWithRule({ action: 'allow', kind: 'execute', comand: 'ls' }), /"comand"/);
     assert.match(problemWithRule({ action: 'allow', agent: 'a' }), /needs a/);

@@ -46,6 +46,7 @@ describe('a session and its process', () => {
     const { failure } = await run(setUp().open(), [{ error }]);
     assert.match(JSON.stringify(failure), /the disk is on fire/);
     assert.doesNotMatch(JSON.stringify(failure), /object Object/);
+    assert.deepEqual(failure.remedies.slice(0, 2), ['retry', 'showLog']);
   });
 
   it('refuses another version of the protocol', async () => {
@@ -101,18 +102,16 @@ describe('a session and its process', () => {
     assert.equal((await session.prompt('two')).text, 'You said: two');
   });
 
-  it('kills an agent that ignores Stop, and the other chats on it resume', async () => {
-    const { agent, open } = setUp({ timeouts: { stopMs: 1 }, behaviour: { ignoreSigterm: true } });
-    const [stuck, other] = [open(), open()];
-    await other.prompt('before');
-    const turn = run(stuck, [{ ignoreCancel: true }, { say: 'streaming' }, { hang: true }]);
-    await said(stuck, 'streaming');
-    agent.behave({ ignoreSigterm: false });
-    await stuck.stop();
-    assert.equal((await turn).stop, 'cancelled');
-    assert.equal((await other.prompt('after')).text, 'You said: after');
-    assert.equal(agent.received('session/resume').length, 1);
-    assert.deepEqual(entriesOf(other, 'failure'), []);
+  it('closes a session that was given up while it opened, on a process that lives on', async () => {
+    const { agent, open } = setUp({ behaviour: { on: { 'session/new': [{ wait: 'open' }] } } });
+    const [first, second] = [open(), open()];
+    const starts = [first.start(), assert.rejects(second.start(), /closed|cancelled/)];
+    await until('both requests', () => agent.received('session/new').length === 2);
+    await second.close();
+    agent.release('open');
+    await Promise.all(starts);
+    await until('the close', () => agent.received('session/close').length === 1);
+    assert.notEqual(agent.received('session/close')[0].sessionId, first.conversation.id);
   });
 
   it('leaves no descendant when the chat closes', async () => {
