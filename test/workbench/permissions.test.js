@@ -79,6 +79,7 @@ describe('permissions and files in the editor', () => {
     await send([{ all: [run('first'), run('second')] }]);
     await editor.pick('Allow');
     await editor.quickInput.getByText('second').waitFor();
+    await editor.quickInput.getByText('Fake · go').waitFor();
     await editor.page.keyboard.press('Escape');
     await until('the focus', () => chat.box.evaluate((box) => document.hasFocus() && document.activeElement === box));
     await editor.execute('parley.stop');
@@ -110,7 +111,22 @@ describe('permissions and files in the editor', () => {
     await editor.screenshot('permission-edit');
     await editor.page.locator('.editor-actions').getByText('Answer…').click();
     await editor.pick('Reject');
-    await chat.frame.locator('.tool[data-status="rejected"]').waitFor();
+    await chat.frame.locator('.tool[data-status="rejected"]', { hasText: /two[^]*TWO/ }).waitFor();
+    await editor.execute('workbench.action.closeAllEditors');
+  });
+
+  it('shows the whole command before the answer, and after a rejection', async () => {
+    const line = `echo ${'long '.repeat(60)}\nrm -r last`;
+    await send([{ permission: { title: 'Tidy up', kind: 'execute', rawInput: { command: line } } }]);
+    await editor.pick('Show the Whole Command');
+    const shown = () =>
+      editor.evaluate((vscode) => vscode.window.visibleTextEditors.map((each) => each.document.getText()));
+    await until('the command', async () => (await shown()).includes(line));
+    await editor.command('Parley: Answer Pending Request');
+    await editor.pick('Reject');
+    const rejected = chat.frame.locator('.tool[data-status="rejected"]', { hasText: 'Tidy up' });
+    await rejected.getByText('Tidy up').click();
+    await rejected.getByText('rm -r last').waitFor();
     await editor.execute('workbench.action.closeAllEditors');
   });
 
@@ -189,6 +205,33 @@ describe('permissions and files in the editor', () => {
     assert.deepEqual(bytes('new/deep/b.txt'), Buffer.from('b\n'));
   });
 
+  it('asks before it writes outside the workspace, and shows a terminal’s output', async () => {
+    const file = path.join(editor.home, 'outside.txt');
+    const terminal = { terminalId: '$made.terminalId' };
+    const content = [{ type: 'terminal', ...terminal }];
+    const args = ['-e', 'console.log("printed", 6 * 7); process.exitCode = 3'];
+    await send([
+      { request: 'fs/write_text_file', params: { path: file, content: 'far\n' } },
+      { request: 'terminal/create', params: { command: process.execPath, args }, as: 'made' },
+      { update: { sessionUpdate: 'tool_call', toolCallId: 'run', title: 'Compute', kind: 'execute', content } },
+      { request: 'terminal/wait_for_exit', params: terminal },
+      { update: { sessionUpdate: 'tool_call_update', toolCallId: 'run', status: 'in_progress' } },
+      { wait: 'seen' },
+      { request: 'terminal/release', params: terminal },
+      { update: { sessionUpdate: 'tool_call_update', toolCallId: 'run', status: 'failed' } },
+    ]);
+    await editor.quickInput.getByText('outside the workspace').waitFor();
+    await editor.screenshot('wire-outside');
+    assert.ok(!fs.existsSync(file));
+    await editor.pick('Allow');
+    await chat.waitFor('printed 42');
+    await chat.waitFor('exit 3');
+    await editor.screenshot('wire-terminal');
+    editor.agent.release('seen');
+    await status('idle');
+    assert.equal(fs.readFileSync(file, 'utf8'), 'far\n');
+  });
+
   it('gives back a command that was refused, and asks before it closes a working chat', async () => {
     await chat.send('/review the error handling');
     await until('the text', async () => (await chat.box.inputValue()) === '/review the error handling');
@@ -220,6 +263,7 @@ describe('permissions and files in the editor', () => {
     await chat.box.fill('a draft');
     editor.agent.release('die');
     await chat.frame.locator('.failure', { hasText: /code 9[^]*out of memory/ }).waitFor();
+    await chat.frame.locator('[data-remedy="showLog"]').waitFor();
     await untilGone(editor.agent.grandchildren()[0]);
     await chat.frame.locator('[data-remedy="retry"]').click();
     await chat.waitFor('You said: go');

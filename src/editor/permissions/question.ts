@@ -10,20 +10,58 @@ type Given = { value?: FieldValue } | undefined;
 
 /** Takes the user through a form, one field at a time, or to a page. Null if they leave it. */
 export async function askQuestion(title: string, question: Question, signal: AbortSignal): Promise<Answer> {
-  if (question.url) return delay(PAUSE_MS).then(() => openPage(question.message, question.url ?? ''));
+  const { message, fields, url } = question;
+  if (url) return delay(PAUSE_MS).then(() => (signal.aborted ? null : openPage(message, url)));
   const source = new vscode.CancellationTokenSource();
   signal.addEventListener('abort', () => source.cancel(), { once: true });
-  const content: Record<string, FieldValue> = {};
-  for (const [n, field] of question.fields.entries()) {
-    const step = `${title}: ${field.title} (${n + 1}/${question.fields.length})`;
+  const given = new Map<Field, FieldValue | undefined>();
+  const fill = async (field: Field): Promise<boolean> => {
+    const step = `${title}: ${field.title} (${fields.indexOf(field) + 1}/${fields.length})`;
     const ask =
       field.type === 'boolean' || field.type === 'choice' ? pickOne : field.type === 'choices' ? pickMany : type;
     await delay(PAUSE_MS);
-    const given = await ask(field, step, field.description ?? question.message, source.token);
-    if (!given) return null;
-    if (given.value !== undefined) content[field.id] = given.value;
+    const initial = given.has(field) ? given.get(field) : field.initial;
+    const reply = await ask({ ...field, initial }, step, field.description ?? message, source.token);
+    if (reply) given.set(field, reply.value);
+    return reply !== undefined;
+  };
+
+  for (const field of fields) if (!(await fill(field))) return null;
+  // A lone answer is in sight as it is sent.
+  while (given.size > 1) {
+    const row = await review(title, given, source.token);
+    if (!row) return null;
+    if (!row.field) break;
+    await fill(row.field);
   }
-  return { action: 'accept', content };
+  const content = [...given].flatMap(([{ id }, value]) => (value === undefined ? [] : [[id, value] as const]));
+  return { action: 'accept', content: Object.fromEntries(content) };
+}
+
+/** Settles with the field to change, or with none to send them all. */
+async function review(
+  title: string,
+  given: Map<Field, FieldValue | undefined>,
+  token: vscode.CancellationToken,
+): Promise<{ field?: Field } | undefined> {
+  const rows = [...given].map(([field, value]) => ({
+    field,
+    label: `$(edit) ${inLabel(field.title)}`,
+    description: inLabel(wordsFor(field, value)),
+  }));
+  const send = { label: '$(send) Send', field: undefined };
+  await delay(PAUSE_MS);
+  const options = { title, placeHolder: 'Send these answers, or choose one to change', ignoreFocusOut: true };
+  return vscode.window.showQuickPick([send, ...rows], options, token);
+}
+
+function wordsFor({ choices }: Field, value: FieldValue | undefined): string {
+  if (value === undefined) return 'Skipped';
+  if (typeof value === 'boolean') return value ? 'Yes' : 'No';
+  return [value]
+    .flat()
+    .map((one) => choices.find((choice) => choice.value === one)?.name ?? one)
+    .join(', ');
 }
 
 async function openPage(message: string, url: string): Promise<Answer> {

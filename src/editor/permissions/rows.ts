@@ -28,7 +28,8 @@ function permissionRows(pending: PendingPermission): Rows {
   const { request, asker } = pending;
   const { command, paths, subagent } = request;
   const what = command ?? request.title;
-  const files = command ? '' : paths.map((path) => vscode.workspace.asRelativePath(path)).join(', ');
+  // A command's title may say that something else is asked for, such as access to the network.
+  const more = command ? request.title : paths.map((path) => vscode.workspace.asRelativePath(path)).join(', ');
   const isCut = what.length > FITS || what.includes('\n');
   return {
     placeholder: `${subagent ? `Its subagent "${subagent}"` : asker.agentName} asks for permission`,
@@ -36,9 +37,9 @@ function permissionRows(pending: PendingPermission): Rows {
       label: `$(${request.tool === 'execute' ? 'terminal' : 'shield'}) ${inLabel(shorten(what, FITS))}`,
       detail: isCut
         ? `$(warning) Only the start is shown, of ${what.length} characters`
-        : files && !what.includes(files)
-          ? inLabel(files)
-          : undefined,
+        : what.includes(more)
+          ? undefined
+          : inLabel(more),
     },
     details: details(request),
     answers: request.options.map(({ id, name, kind }) => ({
@@ -53,8 +54,8 @@ function details({ title, tool, command, diffs, paths, text, input }: Permission
   if (diffs.length > 0) return { label: '$(diff) Show the Edit', run: () => showDiffs(diffs, false, true) };
   if (tool === 'switch_mode' && text)
     return { label: '$(checklist) Show the Plan', run: () => showText('plan.md', text, BESIDE) };
-  if (tool === 'execute') {
-    return { label: '$(eye) Show the Whole Command', run: () => showText('command.sh', command ?? title, BESIDE) };
+  if (tool === 'execute' && command) {
+    return { label: '$(eye) Show the Whole Command', run: () => showText('command.sh', command, BESIDE) };
   }
   const whole = [title, paths.join('\n'), text, input].filter(Boolean).join('\n\n');
   return { label: '$(eye) Show the Whole Request', run: () => showText('request.txt', whole, BESIDE) };
