@@ -41,9 +41,13 @@ describe('commands of the real agents', () => {
     assert.deepEqual([status, exitCode, text.trim()], ['failed', 3, 'broken']);
   });
 
-  for (const [agent, mode, step] of [
-    ['claude-vertex', undefined, (command) => ({ tool: 'Bash', input: { command, run_in_background: true } })],
-    ['codex', 'agent-full-access', (cmd) => ({ tool: 'exec_command', input: { cmd, yield_time_ms: 250 } })],
+  for (const { agent, mode, step } of [
+    { agent: 'claude-vertex', step: (command) => ({ tool: 'Bash', input: { command, run_in_background: true } }) },
+    {
+      agent: 'codex',
+      mode: 'agent-full-access',
+      step: (cmd) => ({ tool: 'exec_command', input: { cmd, yield_time_ms: 250 } }),
+    },
   ]) {
     it(`${agent}: one in the background shows as running until Stop ends it`, async () => {
       model.script(agent).add(step(server()), { say: 'Serving.' });

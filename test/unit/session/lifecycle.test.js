@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import path from 'node:path';
 import { isAlive, until, untilGone } from '../../support/until.js';
-import { entriesOf, run, said, useSessions } from './harness.js';
+import { entriesOf, run, useSessions } from './harness.js';
 
 const MODES = { currentModeId: 'auto', availableModes: ['auto', 'ask', 'plan'].map((id) => ({ id, name: id })) };
 const modeOf = (session) => session.thread.meta.options.find(({ category }) => category === 'mode').value;
