@@ -6,10 +6,16 @@ import schema from '@agentclientprotocol/sdk/schema/v1/schema.json' with { type:
 const read = (file) => fs.readFileSync(new URL(`../../${file}`, import.meta.url), 'utf8');
 const firstColumn = (text) => [...text.matchAll(/^\| `([^`]+)` \|/gm)].map(([, name]) => name);
 
-const { contributes } = JSON.parse(read('package.json'));
+const { contributes, icon } = JSON.parse(read('package.json'));
 const settings = contributes.configuration.flatMap(({ properties }) => Object.entries(properties));
 
 describe('the manifest', () => {
+  it('has an icon that the Marketplace takes', () => {
+    const png = fs.readFileSync(new URL(`../../${icon}`, import.meta.url));
+    assert.equal(png.toString('latin1', 1, 4), 'PNG');
+    assert.ok(png.readUInt32BE(16) >= 128);
+  });
+
   it('lets a repository set nothing that starts, approves or bills', () => {
     const open = settings.filter(([, { scope }]) => scope !== 'machine').map(([name]) => name);
     assert.deepEqual(
