@@ -1,23 +1,5 @@
+import { decodeHTMLStrict } from 'entities/decode';
 import { Lexer, type MarkedToken, type Token, Tokenizer, type Tokens } from 'marked';
-
-/** The lexer leaves named references to an HTML parser, which never sees this text. Others show as written. */
-const ENTITIES = new Map(
-  Object.entries({
-    amp: '&',
-    lt: '<',
-    gt: '>',
-    quot: '"',
-    apos: "'",
-    nbsp: '\u00a0',
-    mdash: '—',
-    ndash: '–',
-    hellip: '…',
-    rarr: '→',
-    larr: '←',
-    times: '×',
-    copy: '©',
-  }),
-);
 
 /** Finds no HTML, so tags stay in the text and the Markdown between them still counts. */
 class TagBlindTokenizer extends Tokenizer {
@@ -31,7 +13,8 @@ class TagBlindTokenizer extends Tokenizer {
 
   override inlineText(source: string): Tokens.Text | undefined {
     const token = super.inlineText(source);
-    if (token) token.text = token.text.replace(/&([a-z]+);/g, (whole, name: string) => ENTITIES.get(name) ?? whole);
+    // The lexer leaves named references to an HTML parser, which never sees this text.
+    if (token) token.text = decodeHTMLStrict(token.text);
     return token;
   }
 }

@@ -21,6 +21,10 @@ describe('cutting Markdown into blocks', () => {
     });
   });
 
+  it('reads character references once, and not in code', () => {
+    assert.equal(plainText('&eacute; &#65; &#38;lt; &amp;lt; &nope; &lt `&lt;`'), 'é A &lt; &lt; &nope; &lt &lt;\n');
+  });
+
   it('gives blocks that mean, one by one, what the whole text means', () => {
     check(documents, (text) => {
       const { blocks, definitions } = outline(text);
