@@ -53,11 +53,18 @@ export function registerReview(parley: Parley): void {
       await import('./review-actions.ts')
     ).showJobResult(parley, dataOf(job).reportId, job.result ?? job.summary ?? '');
   };
+  const resume = async (job: Job): Promise<unknown> =>
+    (await import('./start.ts')).start(parley, dataOf(job).options, job.id);
   jobKinds.set('review', {
     icon: 'comment-discussion',
     showResult,
-    resume: async (job) => (await import('./start.ts')).start(parley, dataOf(job).options, job.id),
-    buttons: (job) => (job.state === 'completed' ? { 'Show Review': () => showResult(job) } : undefined),
+    resume,
+    buttons: (job) => {
+      const show = { 'Show Review': () => showResult(job) };
+      if (job.state === 'completed') return show;
+      // The passes that did finish may have found something.
+      return dataOf(job).reportId ? { ...show, 'Review Again': () => resume(job) } : undefined;
+    },
   });
 
   const provideTextDocumentContent = async (uri: vscode.Uri): Promise<string> =>

@@ -152,7 +152,7 @@ function unsavedIn(folder: string): Promise<Unsaved[]> {
 }
 
 async function confirmCost({ files, sessions, tokens }: Estimate): Promise<boolean> {
-  const detail = `${count(files, 'file')} will go out in ${count(sessions, 'prompt')}, about ${compact(tokens)} tokens in all. What the agents read besides comes on top.`;
+  const detail = `${count(files, 'file')} will go out in ${count(sessions, 'prompt')}, about ${compact(tokens)} tokens in all. Any other code that a reviewer reads adds to that.`;
   return (
     (await vscode.window.showWarningMessage(
       'This is a large review. Start it?',

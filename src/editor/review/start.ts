@@ -2,6 +2,7 @@
 import { isAbsolute, resolve } from 'node:path';
 import * as vscode from 'vscode';
 import { NothingToReview } from '../../jobs/review/plan.ts';
+import { TooCostly } from '../../jobs/review/run.ts';
 import { parseReviewOptions, type ReviewOptions } from '../../model/review/options.ts';
 import type { Report } from '../../model/review/report.ts';
 import { findRepository } from '../../snapshots/repository.ts';
@@ -89,6 +90,8 @@ export async function start(parley: Parley, options: ReviewOptions, resume?: str
       },
     );
   } catch (error) {
+    // The user has just said no, and needs no error about it.
+    if (error instanceof TooCostly) return undefined;
     if (!(error instanceof NothingToReview)) throw error;
     void reporting(parley.log, () => offerInstead(parley, options, error));
     return undefined;

@@ -12,6 +12,7 @@ import { workspaceFolders } from '../folders.ts';
 import { inLabel } from '../plain-text.ts';
 import type { Board } from './board.ts';
 import { canApply, currentFinding, type Mark } from './mark.ts';
+import { REVIEW_SCHEME } from './places.ts';
 import { bodyOf, factsOf, icon, iconOf } from './wording.ts';
 
 /** A row that is neither a review nor a finding. */
@@ -115,6 +116,20 @@ function findingItem(mark: Mark): vscode.TreeItem {
   };
 }
 
+function fileRow(file: string, reason?: string): Row {
+  const { dir, base } = posix.parse(file);
+  return {
+    item: {
+      label: inLabel(base),
+      description: inLabel([reason, dir].filter(Boolean).join(' · ')),
+      tooltip: [file, reason].filter(Boolean).join(': '),
+      // Only for its icon. The real file would bring git's colours, and green would read as a pass.
+      resourceUri: vscode.Uri.from({ scheme: REVIEW_SCHEME, path: `/${base}` }),
+      iconPath: vscode.ThemeIcon.File,
+    },
+  };
+}
+
 /** The first page, and a closed row for each of the others. */
 function paged(id: string, nodes: Node[]): Node[] {
   const rows = nodes.slice(0, PAGE);
@@ -127,7 +142,7 @@ function paged(id: string, nodes: Node[]): Node[] {
   return rows;
 }
 
-function rowsOf({ report, options }: StoredReview, marks: Mark[]): Node[] {
+function rowsOf({ report }: StoredReview, marks: Mark[]): Node[] {
   const command = { title: 'Open Report', command: 'parley.openReviewReport', arguments: [report.id] };
   const remark = (text: string, iconPath: vscode.ThemeIcon, tooltip = text): Row => ({
     item: { label: inLabel(text.replace(/\s+/g, ' ').replaceAll('`', '')), iconPath, tooltip, command },
@@ -141,10 +156,6 @@ function rowsOf({ report, options }: StoredReview, marks: Mark[]): Node[] {
       collapsibleState: Collapsed,
     };
     return size > 0 ? [{ item, children: () => paged(item.id, children()) }] : [];
-  };
-  const fileRow = (file: string, description?: string): Row => {
-    const resourceUri = vscode.Uri.joinPath(vscode.Uri.file(options.cwd), file);
-    return { item: { label: inLabel(file), description, resourceUri, iconPath: vscode.ThemeIcon.File, tooltip: file } };
   };
   const inState = (...states: string[]): Mark[] => marks.filter(({ finding }) => states.includes(finding.state));
   const [fixed, dismissed] = [inState('fixed', 'applied'), inState('dismissed')];

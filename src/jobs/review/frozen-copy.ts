@@ -5,7 +5,7 @@ import { hasSecretName } from '../../model/review/file-kinds.ts';
 import { baseline } from '../../snapshots/baseline.ts';
 import { capture } from '../../snapshots/capture.ts';
 import { compare } from '../../snapshots/compare.ts';
-import { type BorrowedCopy, borrowCopy } from '../../snapshots/copies.ts';
+import { type BorrowedCopy, reserveCopy } from '../../snapshots/copies.ts';
 import { filterTree } from '../../snapshots/filter.ts';
 import { findRepository } from '../../snapshots/repository.ts';
 import { filesWithPrivateKeys } from '../../snapshots/review-keys.ts';
@@ -14,6 +14,8 @@ import { openStore, type Store } from '../../snapshots/store.ts';
 import { editTree } from '../../snapshots/trees.ts';
 
 export interface FrozenCopy extends BorrowedCopy {
+  /** Settles once it holds its files. An agent's process starts meanwhile. */
+  ready: Promise<void>;
   /** The folder that it is a copy of. */
   origin: string;
   /** The folders that hold what was left out of it. */
@@ -25,20 +27,27 @@ function isWithheld(file: string): boolean {
 }
 
 /** `secrets` are more files to leave out, which neither name nor content gives away. */
-export async function freezeTree(store: Store, tree: Tree, secrets: string[] = []): Promise<FrozenCopy> {
-  const [filtered, keys, repository] = await Promise.all([
-    filterTree(store, tree, isWithheld),
-    filesWithPrivateKeys(store, tree),
-    findRepository(store.folder),
-  ]);
+export async function freezeTree(store: Store, tree: Tree, secrets: string[]): Promise<FrozenCopy> {
+  const hidden = await hiddenFolders(store);
+  const copy = await reserveCopy(store);
+  const ready = screened(store, tree, secrets).then((shown) => copy.fill(shown));
+  const settled = ready.catch(() => {});
+  return { dir: copy.dir, ready, release: () => settled.then(() => copy.release()), origin: store.folder, hidden };
+}
+
+async function screened(store: Store, tree: Tree, secrets: string[]): Promise<Tree> {
+  const [filtered, keys] = await Promise.all([filterTree(store, tree, isWithheld), filesWithPrivateKeys(store, tree)]);
   const removed = new Set(filtered.removed);
   const edits = [...keys, ...secrets].filter((path) => !removed.has(path)).map((path) => ({ path, to: null }));
-  const copy = await borrowCopy(store, await editTree(store, filtered.tree, edits));
-  // A linked worktree keeps its history elsewhere, and the store has the secrets that the copy lacks.
+  return editTree(store, filtered.tree, edits);
+}
+
+/** A linked worktree keeps its history elsewhere, and the store has the secrets that the copy lacks. */
+async function hiddenFolders(store: Store): Promise<string[]> {
+  const repository = await findRepository(store.folder);
   const history = repository ? [dirname(repository.objects)] : [];
   const root = repository?.root ?? store.folder;
-  const hidden = [root, ...history.filter((folder) => dirname(folder) !== root), join(store.dir, 'objects')];
-  return { ...copy, origin: store.folder, hidden };
+  return [root, ...history.filter((folder) => dirname(folder) !== root), join(store.dir, 'objects')];
 }
 
 /** A frozen copy of a folder as it is now. */

@@ -50,6 +50,7 @@ export function openLocked(sessions: Sessions, copy: FrozenCopy, setup: LockedSe
     thread,
     skills: skill ? [skill] : undefined,
     cwd: copy.dir,
+    cwdReady: copy.ready,
     origin: copy.origin,
     lock: { hidden: copy.hidden },
     permissions: readsOnly(copy.dir),

@@ -54,7 +54,7 @@ export class Panel {
 
   constructor(
     private readonly host: PanelHost,
-    private readonly copy: FrozenCopy,
+    readonly copy: FrozenCopy,
     private readonly skill: string | undefined,
   ) {}
 

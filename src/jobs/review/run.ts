@@ -37,6 +37,13 @@ interface Result extends PassResult {
   answer?: Answer;
 }
 
+export class TooCostly extends FailureError {
+  constructor(tokens: number) {
+    const title = `The review was not started. It would send about ${compact(tokens)} tokens, which needs your consent.`;
+    super({ cause: 'refused', title, remedies: [] });
+  }
+}
+
 const COSTLY_TOKENS = 200_000;
 const CHARACTERS_PER_TOKEN = 3.5;
 
@@ -54,8 +61,7 @@ export async function prepareReview(request: ReviewRequest, host: ReviewHost): P
   const tokens = Math.round(characters / CHARACTERS_PER_TOKEN);
   const estimate = { files: plan.diffs.length, sessions: plan.passes.length * members.length, tokens };
   if (tokens > (host.costlyTokens ?? COSTLY_TOKENS) && !(await host.confirmCost?.(estimate))) {
-    const title = `The review was not started. It would send about ${compact(tokens)} tokens, which needs your consent.`;
-    throw new FailureError({ cause: 'refused', title, remedies: [] });
+    throw new TooCostly(tokens);
   }
   return { plan, members, skill: request.skill };
 }
@@ -124,8 +130,19 @@ async function askAll(
   const total = questions.length * members.length;
   let done = 0;
   const who = `${members.map(({ name }) => name).join(' and ')} ${members.length > 1 ? 'are' : 'is'} reading the change`;
-  progress(who);
-  const onDone = (): void => progress(total > 1 ? `${who}, ${++done} of ${total} done` : 'Checking the findings');
+  const announce = (): void => {
+    if (done === total) progress('Checking the findings');
+    else progress(done > 0 ? `${who}, ${done} of ${total} passes done` : who);
+  };
+  const onDone = (): void => {
+    done++;
+    announce();
+  };
+  // If the copy fails, the passes say so.
+  panel.copy.ready.then(
+    () => done === 0 && announce(),
+    () => {},
+  );
   const outcomes = await Promise.all(members.map((member) => panel.ask(member, questions, onDone)));
   return members.flatMap(({ name }, at) =>
     outcomes[at]!.map(({ answer, failure }, index) => ({

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { realpathSync } from 'node:fs';
 import { attribution, headline } from '../../../src/model/review/outcome.ts';
 import { fakeAgent } from '../../support/fake.js';
-import { git, gitRepository, writeFiles } from '../../support/folders.js';
+import { git, gitRepository, readText, writeFiles } from '../../support/folders.js';
 import { testLauncher } from '../../support/launcher.js';
 import { testSessions } from '../../support/sessions.js';
 import { until } from '../../support/until.js';
@@ -52,6 +52,20 @@ describe('running a review', () => {
     assert.deepEqual(report.sources, [['cart.js', BUGGY_CART]]);
     assert.match(report.notes.join(), /Ada/);
     assert.equal(headline(report), '3 findings, 1 file not reviewed');
+  });
+
+  it('shows the agent the files of this review in a copy that was used before', async () => {
+    for (const text of ['first\n', 'second\n']) {
+      writeFiles(dir, { 'new.js': text });
+      ada.script([{ say: reply() }]);
+      let seen;
+      const onSession = (session) =>
+        session.on('state', () => {
+          if (session.stage?.label === 'Opening a session') seen = readText(session.roots[0], 'new.js');
+        });
+      await alone({ onSession });
+      assert.equal(seen, text);
+    }
   });
 
   it('asks once more for a missing block, and goes on after a refusal that ends the turn', async () => {

@@ -111,6 +111,7 @@ describe('what a review covers', () => {
     }
 
     const copy = await freezeFolder(storage, dir);
+    await copy.ready;
     const present = [
       'cart.js',
       '.env',
