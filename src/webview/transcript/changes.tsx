@@ -5,7 +5,7 @@ import { baseName, count } from '../../model/format.ts';
 import { post } from '../host.ts';
 import { PAGE_LINES } from '../scroll/lines.ts';
 import { inPagesOf, Paged } from '../scroll/paged.tsx';
-import { LineCounts } from './content.tsx';
+import { LineCounts } from './diff.tsx';
 
 const ROW_HEIGHT = 24;
 

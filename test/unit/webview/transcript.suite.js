@@ -111,6 +111,13 @@ export function transcriptSuite() {
     await eventually(async () => assert.equal(await colour(), 'rgb(0, 0, 255)'));
   });
 
+  it('colours a diff by its file’s name, and keeps its lines', async () => {
+    const diff = { type: 'diff', path: '/repo/a.py', oldText: 'x = 1\n\n# old\n', newText: 'x = 1\n\ny = "new"\n' };
+    const host = await openPage([tool('Edit a.py', { tool: 'edit', content: [diff] })]);
+    await host.page.locator('ins span', { hasText: '"new"' }).waitFor();
+    assert.deepEqual(await host.page.locator('.diff-line').allTextContents(), ['x = 1', '', '# old', 'y = "new"']);
+  });
+
   it('shows an entry that it cannot draw as text, and goes on', async () => {
     const host = await openPage([
       message(`${'> '.repeat(1500)}deep`),
