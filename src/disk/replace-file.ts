@@ -1,7 +1,6 @@
 // A file is replaced whole or not at all. The write-file-atomic package would not do: it takes the short write that a
 // full disk answers with for a whole one.
 import { randomUUID } from 'node:crypto';
-import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { rename, rm, writeFile } from 'node:fs/promises';
 import { setTimeout as delay } from 'node:timers/promises';
 
@@ -33,17 +32,6 @@ export function replaceFile(file: string, data: string | Buffer): Promise<void> 
   const written: Promise<void> = (latest.get(file) ?? Promise.resolve()).then(write, write);
   latest.set(file, written);
   return written;
-}
-
-export function replaceFileSync(file: string, data: string): void {
-  const draft = `${file}.${randomUUID()}`;
-  try {
-    writeFileSync(draft, data, PRIVATE);
-    renameSync(draft, file);
-  } catch (error) {
-    rmSync(draft, { force: true });
-    throw notWritten(file, error);
-  }
 }
 
 /** Windows refuses for as long as anyone, such as a virus scanner, has either file open. */

@@ -33,6 +33,7 @@ export async function capture(store: Store, folder = store.folder): Promise<Snap
 async function captureOnce(store: Store, dir: string, fresh: boolean): Promise<Snapshot> {
   const home = indexHome(store, dir);
   const draft = temporaryFile(store);
+  const started = new Date();
   try {
     const last = fresh ? null : await copyLastIndex(home, draft);
     // Git has looked only at the store's disk. If it were wrong, a change of case would count as a new file.
@@ -42,6 +43,9 @@ async function captureOnce(store: Store, dir: string, fresh: boolean): Promise<S
     await markUsed(store, snapshot.tree);
     if (state) {
       const index = randomUUID();
+      // Git compares whole seconds, and rereads only the files that are as new as the index. By the time of its
+      // writing it would miss one that was changed again in the second in which it was read.
+      await utimes(draft, started, started);
       await mkdir(home, { recursive: true });
       await rename(draft, join(home, index));
       await writeRecord(join(home, 'state.json'), { ...state, index });

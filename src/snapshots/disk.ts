@@ -53,11 +53,3 @@ export async function inBatches<T, R>(items: T[], map: (item: T) => Promise<R>):
   for (let at = 0; at < items.length; at += 64) results.push(...(await Promise.all(items.slice(at, at + 64).map(map))));
   return results;
 }
-
-export function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'EPERM';
-  }
-}

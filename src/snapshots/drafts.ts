@@ -2,7 +2,8 @@
 import { randomUUID } from 'node:crypto';
 import { open, rm, stat, symlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { ifPresent, isRunning } from './disk.ts';
+import { isRunning } from '../disk/is-running.ts';
+import { ifPresent } from './disk.ts';
 
 export interface FileState {
   /** The content, or a link's target. */

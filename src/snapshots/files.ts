@@ -16,6 +16,8 @@ export interface FileWrite {
   result: FileState | null;
 }
 
+export const NOTHING_CHANGED = ' Nothing was changed.';
+
 /** Some files have been replaced, and the others are as they were. */
 export class PartlyWritten extends Error {}
 
@@ -37,8 +39,10 @@ export async function readState(folder: string, path: string): Promise<FileState
   if (await obstacleAbove(folder, path)) return null;
   const file = join(folder, path);
   const info = await ifPresent(lstat(file));
-  if (info?.isSymbolicLink()) return { bytes: await readlink(file, 'buffer'), mode: 0, link: true };
-  return info?.isFile() ? { bytes: await readFile(file), mode: info.mode & 0o7777, link: false } : null;
+  if (!info?.isFile() && !info?.isSymbolicLink()) return null;
+  const link = info.isSymbolicLink();
+  const bytes = await ifPresent(link ? readlink(file, 'buffer') : readFile(file));
+  return bytes && { bytes, mode: link ? 0 : info.mode & 0o7777, link };
 }
 
 /** What would have to go, beside the files in `removed`, for a file to be written at `path`. */
@@ -71,11 +75,11 @@ export async function writeFiles(folder: string, all: FileWrite[], { durable = t
       }
       if (!result) continue;
       const obstacle = await obstacleTo(folder, path, removed);
-      if (obstacle) throw new Error(`${path} cannot be written while ${obstacle} is in its way. Nothing was changed.`);
+      if (obstacle) throw new Error(`${path} cannot be written while ${obstacle} is in its way.${NOTHING_CHANGED}`);
       const draft = draftIn(await nearestFolder(folder, path));
       drafts.set(path, draft);
       await writeDraft(draft, join(folder, path), result, durable).catch((error: unknown) => {
-        throw new Error(`${messageOf(notWritten(path, error))} Nothing was changed.`);
+        throw new Error(`${messageOf(notWritten(path, error))}${NOTHING_CHANGED}`);
       });
     }
     await inBatches(writes, async ({ path, current }) => {

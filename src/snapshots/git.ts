@@ -1,7 +1,9 @@
-// Runs the git program, unaffected by the GIT_* variables that the editor was started with.
-import { spawn } from 'node:child_process';
+// Runs the git program. Of the editor's GIT_* variables, it gets only those that say where the user's config is.
+import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { buffer, text } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
+import { promisify } from 'node:util';
 import which from 'which';
 
 export class GitError extends Error {}
@@ -13,14 +15,28 @@ export class DiskFull extends Error {
 }
 
 export interface GitOptions {
-  input?: string | Buffer;
+  input?: string | Buffer | AsyncIterable<Buffer>;
   env?: Record<string, string>;
-  cwd?: string;
   /** An exit code other than 0 that is an answer rather than a failure. */
   allowExit?: number;
 }
 
-let program: string | null = null;
+const WITHHELD = /^GIT_(?!CONFIG_(?:GLOBAL|SYSTEM|NOSYSTEM)$)/i;
+
+let program: string | undefined;
+
+/** An absolute path, because Windows would look for git.exe in the workspace first. */
+export async function findGit(path = process.env.PATH): Promise<string> {
+  const found = await which('git', { path, nothrow: true });
+  if (!found) throw new GitError('Git was not found on the PATH. Install git 2.31 or later.');
+  // An older one would pass over the config that keeps a repository's programs from running.
+  const { stdout } = await promisify(execFile)(found, ['version'], { windowsHide: true });
+  const [version, major, minor] = /(\d+)\.(\d+)/.exec(stdout) ?? [];
+  if (Number(major) * 1000 + Number(minor) < 2031) {
+    throw new GitError(`${found} is git ${version}. Install git 2.31 or later.`);
+  }
+  return found;
+}
 
 export class Git {
   private readonly cwd: string;
@@ -38,18 +54,16 @@ export class Git {
     return new Git(cwd, { ...this.env, ...env }, { ...this.config, ...config });
   }
 
-  async run(args: string[], { input, env, cwd = this.cwd, allowExit }: GitOptions = {}): Promise<Buffer> {
-    // An absolute path, because Windows would look for git.exe in the workspace first.
-    program ??= await which('git', { nothrow: true });
-    if (!program) throw new GitError('Git was not found on the PATH. Install git 2.31 or later.');
-    const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^GIT_/i.test(name)));
+  async run(args: string[], { input = '', env, allowExit }: GitOptions = {}): Promise<Buffer> {
+    program ??= await findGit();
+    const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !WITHHELD.test(name)));
     const child = spawn(program, args, {
-      cwd,
+      cwd: this.cwd,
       windowsHide: true,
       env: { ...inherited, LC_ALL: 'C', ...configVariables(this.config), ...this.env, ...env },
     });
     // Git may stop reading early; its exit code tells why.
-    child.stdin.on('error', () => {}).end(input);
+    pipeline(typeof input === 'string' || Buffer.isBuffer(input) ? [input] : input, child.stdin).catch(() => {});
     const [stdout, stderr, [code]] = await Promise.all([
       buffer(child.stdout),
       text(child.stderr),
@@ -63,6 +77,10 @@ export class Git {
 
   async text(args: string[], options?: GitOptions): Promise<string> {
     return (await this.run(args, options)).toString().replace(/\n$/, '');
+  }
+
+  async lines(args: string[], options?: GitOptions): Promise<string[]> {
+    return (await this.run(args, options)).toString().split('\n').slice(0, -1);
   }
 
   /** The fields of a command that was given `-z`. */

@@ -14,7 +14,7 @@ export class IgnoreRules {
   private readonly store: Store;
   private readonly dir: string;
   /** By path below `dir`; the folder's own repository is at the empty path. */
-  private readonly repositories = new Map<string, Repository>();
+  readonly repositories = new Map<string, Repository>();
   private globalFile = '';
 
   private constructor(store: Store, dir: string) {
@@ -47,7 +47,8 @@ export class IgnoreRules {
 
   async noteRepository(path: string): Promise<void> {
     if (this.repositories.has(path) || !existsSync(join(this.dir, path, '.git'))) return;
-    const repository = await findRepository(join(this.dir, path));
+    // One that git cannot read, such as a test's fixture, is a folder like any other.
+    const repository = await findRepository(join(this.dir, path)).catch(() => null);
     if (repository?.prefix === '') this.repositories.set(path, repository);
   }
 
@@ -94,6 +95,7 @@ export class IgnoreRules {
   }
 
   private ownerOf(path: string): string {
+    if (this.repositories.size <= Number(this.repositories.has(''))) return '';
     return lineage(path).find((above) => above !== path && this.repositories.has(above)) ?? '';
   }
 }

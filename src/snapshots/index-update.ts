@@ -7,6 +7,7 @@ import { type Git, terminated } from './git.ts';
 import { IgnoreRules } from './ignore.ts';
 import { versionWith } from './merge.ts';
 import { updateModes } from './modes.ts';
+import { preload } from './preload.ts';
 import { isGitDirectory, isUnder, type Snapshot, type Tree } from './snapshot.ts';
 import type { Store } from './store.ts';
 import { Survey } from './survey.ts';
@@ -52,6 +53,7 @@ export async function updateIndex(
   const added = [...survey.files.keys()];
   const few = removed.length + added.length <= FEW_FILES && survey.bytes <= FEW_BYTES;
   const base = few && !ruling.revised ? last?.snapshot.tree : undefined;
+  await preload(store, dir, survey.sizes, rules.repositories);
   const snapshot: Snapshot = {
     tree: base ? await overlay(store, dir, base, removed, added) : await writeTree(git, removed, added),
     head: rules.head,
@@ -89,10 +91,7 @@ async function applyRules(
   }
   await survey.admit(forced);
   const dropped = [...matching.difference(new Set(forced))];
-  for (const path of dropped) {
-    survey.files.delete(path);
-    survey.leftOut.push({ path, reason: 'ignored' });
-  }
+  for (const path of dropped) survey.drop(path);
   return { known: { rulesStamp, trackedStamp, forced }, revised, dropped };
 }
 
@@ -109,10 +108,9 @@ async function overlay(store: Store, dir: string, base: Tree, removed: string[],
 
 async function writeTree(git: Git, removed: string[], added: string[]): Promise<Tree> {
   const stdin = ['-z', '--stdin'];
-  if (removed.length > 0) await git.run(['update-index', '--force-remove', ...stdin], { input: terminated(removed) });
-  // Files over the threshold stream into one pack, which for many files is far quicker than an object each.
-  const packed = added.length > 200 ? ['-c', 'core.bigFileThreshold=1'] : [];
-  const input = terminated(added.sort());
-  if (input) await git.run([...packed, 'update-index', '--add', '--remove', '--replace', ...stdin], { input });
+  // In these orders git has the fewest entries to shift.
+  const [out, input] = [terminated(removed.toSorted().reverse()), terminated(added.toSorted())];
+  if (out) await git.run(['update-index', '--force-remove', ...stdin], { input: out });
+  if (input) await git.run(['update-index', '--add', '--remove', '--replace', ...stdin], { input });
   return git.text(['write-tree']);
 }

@@ -1,7 +1,6 @@
 // Carries the change between two versions onto files that may have moved on. An undo is a merge from after to before.
 import { seenByBoth } from './compare.ts';
-import { inBatches } from './disk.ts';
-import { type FileState, type FileWrite, readState, sameState } from './files.ts';
+import { type FileState, sameState } from './files.ts';
 import { type Labels, mergeText } from './lines.ts';
 import { isExecutable, modeLookup, updateModes } from './modes.ts';
 import type { Version } from './snapshot.ts';
@@ -21,10 +20,9 @@ export interface Merged {
   conflict?: { marked: Buffer | null };
 }
 
-export type FileMerge = FileWrite & Merged;
-
 /** Both sides of each file that differs, or of those at `paths`. */
 export async function readChanges(store: Store, from: Version, to: Version, paths?: string[]): Promise<FileChange[]> {
+  if (paths?.length === 0) return [];
   const wanted = paths && new Set(paths);
   const seen = seenByBoth(from, to);
   const changed = (await differences(store, from.tree, to.tree, paths)).filter(
@@ -46,19 +44,6 @@ export async function readChanges(store: Store, from: Version, to: Version, path
     from: stateOf(sides.from, path, fromModes),
     to: stateOf(sides.to, path, toModes),
   }));
-}
-
-/** Works out the merge and writes nothing. */
-export async function planMerge(
-  store: Store,
-  from: Version,
-  to: Version,
-  { paths, labels }: { paths?: string[]; labels?: Labels } = {},
-): Promise<FileMerge[]> {
-  return inBatches(await readChanges(store, from, to, paths), async (change) => {
-    const current = await readState(store.folder, change.path);
-    return { path: change.path, current, ...mergeFile(change, current, labels) };
-  });
 }
 
 export function mergeFile({ from, to }: Omit<FileChange, 'path'>, current: FileState | null, labels?: Labels): Merged {

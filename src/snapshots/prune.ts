@@ -23,6 +23,9 @@ export interface Limits {
 
 export const LIMITS: Limits = { maxAge: 30 * DAY, maxBytes: 2 * 1024 ** 3, grace: HOUR };
 
+/** Each small edit leaves a pack, and each pack slows every command a little. */
+const MANY_PACKS = 200;
+
 /** Keeps the trees, however old, until `release`. */
 export async function hold(store: Store, name: string, trees: Tree[]): Promise<void> {
   await writeRecord(join(store.dir, 'held', digest(name)), { trees });
@@ -32,11 +35,12 @@ export async function release(store: Store, name: string): Promise<void> {
   await rm(join(store.dir, 'held', digest(name)), { force: true });
 }
 
-/** Prunes this store, and removes those of folders that have long been unused. Does so at most every six hours. */
+/** Prunes this store, and removes those of folders that have long been unused. Mostly it is not yet time. */
 export async function pruneIfDue(storageDir: string, store: Store): Promise<void> {
   const stamp = join(store.dir, 'pruned.json');
   const last = await readRecord<{ time: number }>(stamp);
-  if (last && Date.now() - last.time < 6 * HOUR) return;
+  const packs = (await namesIn(join(store.dir, 'objects', 'pack'))).filter((name) => name.endsWith('.pack'));
+  if (last && Date.now() - last.time < (packs.length > MANY_PACKS ? HOUR / 6 : 6 * HOUR)) return;
   await writeRecord(stamp, { time: Date.now() });
   if (last) await prune(store);
   for (const name of await namesIn(storesDir(storageDir))) {

@@ -1,5 +1,6 @@
 // The user's repository, for reading only.
 import { join, resolve } from 'node:path';
+import { messageOf } from '../model/failure.ts';
 import { Git, GitError, type GitOptions } from './git.ts';
 
 export interface Repository {
@@ -12,10 +13,12 @@ export interface Repository {
   objects: string;
   index: string;
   excludeFile: string;
-  git(args: string[], options?: GitOptions): Promise<Buffer>;
   text(args: string[], options?: GitOptions): Promise<string>;
   fields(args: string[], options?: GitOptions): Promise<string[]>;
 }
+
+const NO_REPOSITORY = /not a git repo|work tree|gitfile|cannot use bare/;
+const DISTRUSTED = /safe\.directory/;
 
 /** Git with the user's own config, less all that could write, fetch or start a program. */
 export function userGit(folder: string, config: Record<string, string> = {}): Git {
@@ -41,7 +44,7 @@ export async function findRepository(folder: string): Promise<Repository | null>
   try {
     answer = await userGit(folder).text(['rev-parse', ...facts, '--verify', '--quiet', 'HEAD'], { allowExit: 1 });
   } catch (error) {
-    if (error instanceof GitError && /not a git repo|work tree|gitfile|dubious/.test(error.message)) return null;
+    if (error instanceof GitError && (NO_REPOSITORY.test(error.message) || DISTRUSTED.test(error.message))) return null;
     throw error;
   }
   const [root = '', prefix = '', objectFormat = '', common = '', own = '', head = null] = answer.split('\n');
@@ -55,8 +58,17 @@ export async function findRepository(folder: string): Promise<Repository | null>
     objects: resolve(folder, common, 'objects'),
     index: resolve(folder, own, 'index'),
     excludeFile: join(resolve(folder, common), 'info', 'exclude'),
-    git: async (args, options) => (await ready()).run(args, options),
     text: async (args, options) => (await ready()).text(args, options),
     fields: async (args, options) => (await ready()).fields(args, options),
   };
+}
+
+/** Says why `findRepository` has found none. */
+export async function notARepository(folder: string): Promise<GitError> {
+  const complaint = await userGit(folder).text(['rev-parse', '--git-dir']).catch(messageOf);
+  return new GitError(
+    DISTRUSTED.test(complaint)
+      ? `Git does not trust the repository of ${folder}, which is someone else’s. Add it to git’s safe.directory.`
+      : `${folder} is not in a git repository, so there is no change to review.`,
+  );
 }

@@ -6,8 +6,8 @@ import type { SkippedFile } from '../model/review/report.ts';
 import { baseline } from './baseline.ts';
 import { capture } from './capture.ts';
 import { narrowedTo } from './git.ts';
-import { treeOfCommit, treeOfIndex } from './history.ts';
-import { findRepository, type Repository } from './repository.ts';
+import { repositoryOf, requireFetched, treeOfCommit, treeOfIndex } from './history.ts';
+import type { Repository } from './repository.ts';
 import { commitOf, currentBranch, detectBase, mergeBase } from './review-refs.ts';
 import type { Snapshot, Tree } from './snapshot.ts';
 import type { Store } from './store.ts';
@@ -57,8 +57,7 @@ export async function resolveTarget(store: Store, target: ReviewTarget, unsaved:
       skipped: [],
     };
   }
-  const repository = await findRepository(store.folder);
-  if (!repository) throw new Error(`${store.folder} is not in a git repository, so there is no change to review.`);
+  const repository = await repositoryOf(store);
   if (target.kind === 'working-tree') return workingTree(store, repository, unsaved);
   if (target.kind === 'staged') return staged(store, repository);
   if (!repository.head && !(target.kind === 'branch' ? target.branch : target.commit)) {
@@ -173,6 +172,7 @@ async function between(
   to: string,
   intro: string,
 ): Promise<Omit<Subject, 'title' | 'series' | 'whenEmpty' | 'checkedOut'>> {
+  await requireFetched(store, repository, from ?? store.emptyTree, to);
   const before = from ? await treeOfCommit(store, from, repository) : store.emptyTree;
   const [after, skipped, log] = await Promise.all([
     treeOfCommit(store, to, repository),

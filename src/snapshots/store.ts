@@ -22,32 +22,55 @@ export interface Store {
 const PARTS = ['tmp', 'used', 'held', 'indexes', 'copies'];
 
 const stores = new Map<string, Store>();
+/** By folder, once it is in a repository. */
+const objectFormats = new Map<string, string>();
 
 export function storesDir(storageDir: string): string {
   return join(storageDir, 'snapshots', 'v1');
 }
 
-export async function openStore(storageDir: string, folder: string): Promise<Store> {
+/**
+ * A store names objects as the folder's repository does, so a folder gets a second one when it becomes a SHA-256
+ * repository. A tree that was stored earlier says which of them to open.
+ */
+export async function openStore(storageDir: string, folder: string, holding?: Tree): Promise<Store> {
   const real = await realpath(folder);
-  const key = `${storageDir}\0${real}`;
+  const objectFormat = holding ? (holding.length === 64 ? 'sha256' : 'sha1') : await objectFormatOf(real);
+  const key = `${storageDir}\0${real}\0${objectFormat}`;
   const known = stores.get(key);
   if (known && existsSync(known.dir)) return known;
 
-  const objectFormat = (await findRepository(real))?.objectFormat ?? 'sha1';
   await makeFolder(storesDir(storageDir));
   const dir = join(await realpath(storesDir(storageDir)), digest(objectFormat + real));
   if (!existsSync(dir)) await create(dir, objectFormat);
   const emptyTree = createHash(objectFormat).update('tree 0\0').digest('hex');
   const store = { folder: real, dir, objectFormat, emptyTree, git: plainGit(dir).in(dir, { GIT_DIR: dir }) };
-  stores.set(key, store);
-  return store;
+  // Callers tell stores apart by identity, so two that open one at the same time must get the same.
+  if (!stores.has(key)) stores.set(key, store);
+  return stores.get(key)!;
+}
+
+async function objectFormatOf(folder: string): Promise<string> {
+  const format = objectFormats.get(folder) ?? (await findRepository(folder))?.objectFormat;
+  if (format) objectFormats.set(folder, format);
+  return format ?? 'sha1';
 }
 
 /** Git with none of the user's config. */
 export function plainGit(cwd: string): Git {
   return new Git(
     cwd,
-    { GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1', GIT_CONFIG_GLOBAL: '/dev/null', HOME: '', XDG_CONFIG_HOME: '' },
+    {
+      GIT_CONFIG_NOSYSTEM: '1',
+      GIT_ATTR_NOSYSTEM: '1',
+      GIT_CONFIG_GLOBAL: '/dev/null',
+      HOME: '',
+      XDG_CONFIG_HOME: '',
+      // Pruning writes its ref as a file. In a reftable, which git 3 makes by default, all would seem unused.
+      GIT_DEFAULT_REF_FORMAT: 'files',
+      // Or glibc hands zlib's buffers back to the kernel after each object, which doubles the time.
+      MALLOC_TRIM_THRESHOLD_: String(16 * 1024 * 1024),
+    },
     {
       'core.longpaths': 'true',
       'core.protectNTFS': String(process.platform === 'win32'),
@@ -55,6 +78,9 @@ export function plainGit(cwd: string): Git {
       'core.precomposeUnicode': 'false',
       'core.quotePath': 'false',
       'core.compression': '1',
+      'checkout.workers': '0',
+      // A pack is quicker to write than its objects one by one, and unlike them it is flushed to the disk.
+      'fastimport.unpackLimit': '0',
       'index.skipHash': 'true',
       'gc.auto': '0',
       'gc.cruftPacks': 'true',

@@ -13,6 +13,8 @@ const MAX_NEW_BYTES = 4 * 1024 ** 3;
 export class Survey {
   /** Each file to add, with its permission bits, or null for a link. */
   readonly files = new Map<string, number | null>();
+  /** The size of each that is no link. */
+  readonly sizes = new Map<string, number>();
   leftOut: LeftOut[] = [];
   /** Their size in all. */
   bytes = 0;
@@ -50,6 +52,13 @@ export class Survey {
     await this.walk([...passed], exempt);
   }
 
+  /** Leaves out a file that has come to be ignored. */
+  drop(path: string): void {
+    this.files.delete(path);
+    this.sizes.delete(path);
+    this.leftOut.push({ path, reason: 'ignored' });
+  }
+
   /** Takes the files among the paths, whatever the rules say, and returns the folders. */
   async take(paths: string[]): Promise<string[]> {
     const folders: string[] = [];
@@ -68,6 +77,7 @@ export class Survey {
       if (!info.isFile()) return void this.leftOut.push({ path, reason: 'unreadable' });
       if (info.size > MAX_FILE_BYTES) return void this.leftOut.push({ path, reason: 'large' });
       if (this.attempt(path, (file) => accessSync(file, constants.R_OK)) === null) return;
+      this.sizes.set(path, info.size);
     }
     this.files.set(path, info.isSymbolicLink() ? null : info.mode & 0o7777);
     this.bytes += info.size;
@@ -89,7 +99,7 @@ export class Survey {
 
   private attempt<T>(path: string, look: (file: string) => T): T | null {
     try {
-      return look(join(this.dir, path));
+      return look(`${this.dir}/${path}`);
     } catch (error) {
       const gone = ['ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? '');
       // A name that is not UTF-8 has lost bytes on its way here, and only seems to be gone.

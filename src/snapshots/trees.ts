@@ -1,4 +1,5 @@
 // Reads trees in a store, and makes new ones from them.
+import { randomUUID } from 'node:crypto';
 import { narrowedTo, terminated } from './git.ts';
 import type { Tree } from './snapshot.ts';
 import { markUsed, type Store } from './store.ts';
@@ -30,7 +31,15 @@ export interface Difference {
 
 /** Every file in the tree, or those at and below `paths`. May list more than was asked for. */
 export async function listFiles(store: Store, tree: Tree, paths: string[] = []): Promise<TreeFile[]> {
-  const lines = await store.git.fields(['ls-tree', '-r', '-z', tree, ...narrowedTo(paths)]);
+  return listEntries(store, [tree, ...narrowedTo(paths)]);
+}
+
+export async function listSubmodules(store: Store, tree: Tree): Promise<TreeFile[]> {
+  return (await listEntries(store, ['-d', tree])).filter(({ mode }) => mode === MODE.submodule);
+}
+
+async function listEntries(store: Store, args: string[]): Promise<TreeFile[]> {
+  const lines = await store.git.fields(['ls-tree', '-r', '-z', ...args]);
   return lines.map((line) => {
     const tab = line.indexOf('\t');
     return { mode: line.slice(0, 6), id: line.slice(line.lastIndexOf(' ', tab) + 1, tab), path: line.slice(tab + 1) };
@@ -79,7 +88,8 @@ export function parseRaw(fields: string[]): { found: Difference[]; end: number }
 /** Costs as much as the edits, not as the tree: fast-import loads only the folders that it must. */
 export async function editTree(store: Store, tree: Tree, edits: TreeEdit[]): Promise<Tree> {
   if (edits.length === 0) return tree;
-  const script: (string | Buffer)[] = ['commit refs/scratch\ncommitter <> 0 +0000\ndata 0\n'];
+  // Without a commit of its own, the same edit made twice at once would give two packs one name, and git would fail.
+  const script: (string | Buffer)[] = [`commit refs/scratch\ncommitter <${randomUUID()}> 0 +0000\ndata 0\n`];
   if (tree !== store.emptyTree) script.push(`M ${MODE.folder} ${tree} ""\n`);
   // Removals go first, so that a file can take a folder's place.
   for (const { path, to } of edits.toSorted((a, b) => Number(!!a.to) - Number(!!b.to))) {
@@ -89,7 +99,7 @@ export async function editTree(store: Store, tree: Tree, edits: TreeEdit[]): Pro
   }
   // The reset keeps the scratch ref from being written.
   script.push('ls ""\n\nreset refs/scratch\n\ndone\n');
-  const input = Buffer.concat(script.map((part) => Buffer.from(part)));
+  const input = Buffer.concat(script.map((part) => (typeof part === 'string' ? Buffer.from(part) : part)));
   const answer = await store.git.text(['-c', 'core.ignoreCase=false', 'fast-import', '--quiet', '--done'], { input });
   return markUsed(store, /^\d+ tree (\w+)/.exec(answer)?.[1] ?? store.emptyTree);
 }

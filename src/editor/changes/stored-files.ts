@@ -20,7 +20,7 @@ export function storedFiles(storage: string): vscode.FileSystemProvider {
     const { folder, tree, path } = JSON.parse(uri.query) as Address;
     const [stores, trees] = await Promise.all([import('../../snapshots/store.ts'), import('../../snapshots/trees.ts')]);
     const bytes =
-      /^[0-9a-f]+$/.test(tree) && (await trees.readFile(await stores.openStore(storage, folder), tree, path));
+      /^[0-9a-f]+$/.test(tree) && (await trees.readFile(await stores.openStore(storage, folder, tree), tree, path));
     if (!bytes) throw vscode.FileSystemError.FileNotFound(uri);
     return bytes;
   };

@@ -60,7 +60,7 @@ export function readChangeSet(storage: string, id: string): Promise<ChangeSet | 
 export async function loadChangeSet(storage: string, id: string): Promise<{ set: ChangeSet; store: Store }> {
   const set = await readChangeSet(storage, id);
   if (!set) throw new Error(EXPIRED);
-  const store = await openStore(storage, set.folder);
+  const store = await openStore(storage, set.folder, set.before.tree);
   if (!isKept(store, set.before.tree) || !isKept(store, set.after.tree)) throw new Error(EXPIRED);
   return { set, store };
 }

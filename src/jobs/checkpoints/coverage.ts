@@ -35,6 +35,10 @@ export async function foldersOf(storage: string, roots: string[]): Promise<strin
   return folders;
 }
 
+export function overlap(folder: string, other: string): boolean {
+  return isInside(folder, other) || isInside(other, folder);
+}
+
 export function leftOutNotice({ named, before }: Span, after: Snapshot): { title: string; text: string } | null {
   const lines = [...named].flatMap((path) => {
     const reason = leftOutReason(before, path) ?? leftOutReason(after, path);

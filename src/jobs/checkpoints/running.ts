@@ -1,9 +1,11 @@
 // A note on disk for each chat whose agent is at work. It lets other windows know, and outlives a crash.
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { isRunning } from '../../disk/is-running.ts';
 import { makeFolder } from '../../disk/make-folder.ts';
-import { digest, inBatches, isRunning, namesIn, readRecord, writeRecord } from '../../snapshots/disk.ts';
+import { digest, inBatches, namesIn, readRecord, writeRecord } from '../../snapshots/disk.ts';
 import type { Snapshot } from '../../snapshots/snapshot.ts';
+import { overlap } from './coverage.ts';
 import type { Span } from './span.ts';
 
 interface Note {
@@ -57,7 +59,7 @@ export async function sharedWithWindow(storage: string, { store, started }: Span
     (note) =>
       note &&
       note.pid !== process.pid &&
-      note.folders.includes(store.folder) &&
+      note.folders.some((folder) => overlap(folder, store.folder)) &&
       (note.ended ? note.ended >= started : isRunning(note.pid)),
   );
 }

@@ -4,14 +4,17 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { ChatStore } from '../../../src/chats/chat-store.ts';
 import { OpenChats } from '../../../src/chats/open-chats.ts';
-import { replaceFile, replaceFileSync } from '../../../src/disk/replace-file.ts';
+import { replaceFile } from '../../../src/disk/replace-file.ts';
 import { Checkpoints } from '../../../src/jobs/checkpoints/checkpoints.ts';
 import { Decisions } from '../../../src/jobs/checkpoints/decisions.ts';
 import { capture } from '../../../src/snapshots/capture.ts';
 import { openStore } from '../../../src/snapshots/store.ts';
+import { fakeAgent } from '../../support/fake.js';
 import { readText, tempFolder, writeFiles } from '../../support/folders.js';
 import { agentSaying, installer } from '../../support/installing.js';
+import { testLauncher } from '../../support/launcher.js';
 import { agentRegistry } from '../../support/registry.js';
+import { testRescues } from '../../support/rescues.js';
 import { until } from '../../support/until.js';
 import { fakeDesk } from '../checkpoints/desk.js';
 import { entriesOf, run, useSessions } from '../session/harness.js';
@@ -35,7 +38,6 @@ describe('a disk that fails', () => {
     await replaceFile(file, 'old');
     disk.fill(8192);
     await assert.rejects(replaceFile(file, LARGE), /The disk is full, so .*record could not be written/);
-    assert.throws(() => replaceFileSync(file, LARGE), /The disk is full/);
     assert.equal(readText(file), 'old');
     assert.deepEqual(fs.readdirSync(disk.dir).sort(), ['filler', 'record']);
   });
@@ -82,6 +84,37 @@ describe('a disk that fails', () => {
       assert.deepEqual(stateOf(dir), before);
       await decisions.redo({ selections: [{ id }] }, fakeDesk());
       assert.deepEqual(stateOf(dir), after);
+    });
+
+    it(`${name} under either: a background rescue keeps its work, and is applied whole or not at all`, async function () {
+      const [storage, workspace, agent] = [mount(this), mount(this), fakeAgent()];
+      const cwd = path.join(workspace.dir, 'project');
+      writeFiles(cwd, { a: 'old', b: 'old' });
+      const rescues = testRescues(testLauncher({ agents: { fake: agent.profile } }), { storage: storage.dir });
+      try {
+        agent.script([
+          { write: 'a', content: 'new' },
+          { write: 'b', content: LARGE },
+          { say: 'Written' },
+          { wait: 'fault' },
+        ]);
+        const { id, ended } = await rescues.start({ cwd, problem: 'It is broken', background: true });
+        await until('the work', async () => JSON.stringify(await rescues.jobs.threadOf(id)).includes('Written'));
+        await begin(storage);
+        agent.release('fault');
+        assert.match((await ended).summary, words);
+        await assert.rejects(rescues.start({ cwd, problem: 'Another' }), words);
+        await end(storage);
+
+        await begin(workspace);
+        await assert.rejects(rescues.apply(id), /Nothing was changed/);
+        assert.deepEqual([readText(cwd, 'a'), readText(cwd, 'b')], ['old', 'old']);
+        await end(workspace);
+        await rescues.apply(id);
+        assert.deepEqual([readText(cwd, 'a'), readText(cwd, 'b')], ['new', LARGE]);
+      } finally {
+        await rescues.dispose();
+      }
     });
 
     it(`${name} under storage: a turn is stored and can be undone once that is over`, async function () {

@@ -8,10 +8,11 @@ import fc from 'fast-check';
 import { capture } from '../../../src/snapshots/capture.ts';
 import { changesBetween, compare } from '../../../src/snapshots/compare.ts';
 import { obstacleAbove } from '../../../src/snapshots/files.ts';
+import { findGit } from '../../../src/snapshots/git.ts';
 import { whyNotRestorable } from '../../../src/snapshots/ignore.ts';
 import { leftOutReason, MAX_FILE_BYTES } from '../../../src/snapshots/snapshot.ts';
 import { openStore } from '../../../src/snapshots/store.ts';
-import { listFiles, readFile } from '../../../src/snapshots/trees.ts';
+import { editTree, listFiles, MODE, readFile } from '../../../src/snapshots/trees.ts';
 import { commitFiles, git, gitRepository, tempFolder, writeFiles } from '../../support/folders.js';
 import { until } from '../../support/until.js';
 import { pathsIn, storeFor } from './folder-state.js';
@@ -116,6 +117,40 @@ describe('capture', () => {
     assert.deepEqual((await capture(store)).repositories, ['inner']);
     writeFiles(dir, { 'inner/b.js': '', 'inner/c.tmp': '', 'outer.js': '' });
     assert.deepEqual(await captured(store), ['.gitignore', 'inner/.gitignore', 'inner/a.js', 'inner/b.js']);
+  });
+
+  it('takes a nested repository that git cannot read as a plain folder', async () => {
+    const dir = tempFolder({ 'broken/a': '' });
+    git(join(dir, 'broken'), 'init');
+    writeFiles(dir, { 'broken/.git/config': '[not closed' });
+    assert.deepEqual(await captured(await storeFor(dir)), ['broken/a']);
+  });
+
+  it('finds the user’s config where GIT_CONFIG_GLOBAL says', async () => {
+    const home = tempFolder({ ignore: '*.log\n' });
+    git(home, 'config', '--file=config', 'core.excludesFile', join(home, 'ignore'));
+    process.env.GIT_CONFIG_GLOBAL = join(home, 'config');
+    try {
+      assert.deepEqual(await captured(await storeFor(tempFolder({ a: '', 'a.log': '' }))), ['a']);
+    } finally {
+      delete process.env.GIT_CONFIG_GLOBAL;
+    }
+  });
+
+  it('refuses a git that is too old', async function () {
+    if (process.platform === 'win32') this.skip();
+    const bin = tempFolder({ git: '#!/bin/sh\necho git version 2.30.2\n' });
+    chmodSync(join(bin, 'git'), 0o755);
+    await assert.rejects(findGit(bin), /is git 2\.30\. Install git 2\.31/);
+  });
+
+  it('gives one store to all who open it at once, and makes one tree for all who edit alike', async () => {
+    const [storage, dir] = [tempFolder(), tempFolder()];
+    const [store, other] = await Promise.all([openStore(storage, dir), openStore(storage, dir)]);
+    assert.equal(store, other);
+    const edits = [{ path: 'a', to: { mode: MODE.file, bytes: Buffer.from('a') } }];
+    const trees = await Promise.all(Array.from({ length: 8 }, () => editTree(store, store.emptyTree, edits)));
+    assert.equal(new Set(trees).size, 1);
   });
 
   it('applies the rules above a folder, unless they ignore the folder itself', async () => {

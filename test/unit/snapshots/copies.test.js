@@ -4,7 +4,7 @@ import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { capture } from '../../../src/snapshots/capture.ts';
 import { compare } from '../../../src/snapshots/compare.ts';
-import { borrowCopy, createCopy, removeCopy } from '../../../src/snapshots/copies.ts';
+import { createCopy, removeCopy, reserveCopy } from '../../../src/snapshots/copies.ts';
 import { filterTree } from '../../../src/snapshots/filter.ts';
 import { hold, prune, release } from '../../../src/snapshots/prune.ts';
 import { readFile } from '../../../src/snapshots/trees.ts';
@@ -12,6 +12,12 @@ import { git, gitRepository, readText, tempFolder, writeFiles } from '../../supp
 import { pathsIn, stateOf, storeFor } from './folder-state.js';
 
 const filesOf = (dir) => Object.entries(stateOf(dir)).filter(([path]) => !path.startsWith('.git/'));
+
+async function borrowCopy(store, tree) {
+  const copy = await reserveCopy(store);
+  await copy.fill(tree);
+  return copy;
+}
 
 describe('copies', () => {
   it('filters out named files and links that could lead outside, as the tree changes', async () => {
@@ -46,6 +52,23 @@ describe('copies', () => {
     assert.deepEqual(filesOf(first.dir), filesOf(dir));
     await prune(store);
     assert.equal(readdirSync(join(store.dir, 'copies')).length, 1);
+  });
+
+  it('lends a folder before its files, and keeps to it when the old files cannot be built on', async () => {
+    const dir = tempFolder({ old: 'old' });
+    const store = await storeFor(dir);
+    const first = await borrowCopy(store, (await capture(store)).tree);
+    await first.release();
+    await (await reserveCopy(store)).release();
+    const home = join(first.dir, '..');
+    const marker = readdirSync(home).find((name) => name.startsWith('idle-'));
+    writeFiles(home, { [marker]: null, [`idle-${'1'.repeat(40)}`]: '' });
+
+    writeFiles(dir, { old: null, new: 'new' });
+    const second = await reserveCopy(store);
+    await second.fill((await capture(store)).tree);
+    assert.deepEqual([second.dir, filesOf(second.dir)], [first.dir, filesOf(dir)]);
+    await second.release();
   });
 
   it('makes a lasting copy that is a clean repository of its own, and captures it', async () => {

@@ -1,10 +1,13 @@
 import assert from 'node:assert/strict';
-import { chmodSync, existsSync, rmSync, symlinkSync } from 'node:fs';
+import { chmodSync, chownSync, existsSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { baseline } from '../../../src/snapshots/baseline.ts';
 import { capture } from '../../../src/snapshots/capture.ts';
 import { compare } from '../../../src/snapshots/compare.ts';
 import { treeOfCommit, treeOfIndex } from '../../../src/snapshots/history.ts';
+import { prune } from '../../../src/snapshots/prune.ts';
+import { resolveTarget } from '../../../src/snapshots/review-target.ts';
 import { readFile } from '../../../src/snapshots/trees.ts';
 import { commitFiles, git, gitRepository, tempFolder, writeFiles } from '../../support/folders.js';
 import { pathsIn, stateOf, storeFor } from './folder-state.js';
@@ -65,6 +68,43 @@ describe('trees from the user’s repository', () => {
     git(dir, 'sparse-checkout', 'set', '--cone');
     writeFiles(dir, { 'b.txt': 'one\r\n2\r\n', 'new.txt': 'new\n' });
     assert.deepEqual(await uncommitted(await storeFor(dir)), ['b.txt +1 -1', 'new.txt +1 -0']);
+  });
+
+  it('works with what a partial clone has, fetches nothing, and says when that is too little', async () => {
+    const origin = gitRepository({ 'a.txt': 'one\n', 'far/c.txt': 'c\n' });
+    commitFiles(origin, { 'a.txt': 'two\n' });
+    git(origin, 'config', 'uploadpack.allowFilter', 'true');
+    const dir = tempFolder();
+    git(dir, 'clone', '--filter=blob:none', '--sparse', pathToFileURL(origin).href, '.');
+    commitFiles(dir, { 'a.txt': 'three\n' });
+    writeFiles(dir, { 'a.txt': 'four\n' });
+    const before = stateOf(dir, { times: true });
+    const store = await storeFor(dir);
+    assert.deepEqual(await uncommitted(store), ['a.txt +1 -1']);
+    const { after } = await resolveTarget(store, { kind: 'commit' });
+    assert.deepEqual(await pathsIn(store, after), ['a.txt']);
+    await assert.rejects(resolveTarget(store, { kind: 'commit', commit: 'HEAD~' }), /partial clone has not fetched/);
+    await prune(store);
+    assert.deepEqual(stateOf(dir, { times: true }), before);
+  });
+
+  it('works in a SHA-256 repository', async () => {
+    const dir = tempFolder();
+    git(dir, 'init', '--object-format=sha256');
+    commitFiles(dir, { 'a.txt': 'one\n' });
+    writeFiles(dir, { 'a.txt': 'two\n' });
+    const store = await storeFor(dir);
+    assert.deepEqual(await uncommitted(store), ['a.txt +1 -1']);
+    assert.equal(await treeOfIndex(store), await treeOfCommit(store, 'HEAD'));
+  });
+
+  it('takes checkpoints of a repository that git does not trust, and says why it has no history', async function () {
+    if (process.getuid?.() !== 0) this.skip();
+    const dir = gitRepository({ 'a.txt': '' });
+    chownSync(dir, 1234, 1234);
+    const store = await storeFor(dir);
+    assert.deepEqual(await pathsIn(store, (await capture(store)).tree), ['a.txt']);
+    await assert.rejects(resolveTarget(store, { kind: 'working-tree' }), /safe\.directory/);
   });
 
   it('compares a submodule by its files, in a linked worktree too', async () => {

@@ -3,9 +3,9 @@ import { chmodSync, existsSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { capture } from '../../../src/snapshots/capture.ts';
-import { writeFiles as write } from '../../../src/snapshots/files.ts';
+import { readState, writeFiles as write } from '../../../src/snapshots/files.ts';
 import { applyHunks, hunksBetween, mergeText, splitLines } from '../../../src/snapshots/lines.ts';
-import { planMerge } from '../../../src/snapshots/merge.ts';
+import { mergeFile, readChanges } from '../../../src/snapshots/merge.ts';
 import { readText, tempFolder, writeFiles } from '../../support/folders.js';
 import { stateOf, storeFor } from './folder-state.js';
 
@@ -15,7 +15,11 @@ async function around(dir, act) {
   const before = await capture(store);
   act();
   const after = await capture(store);
-  return () => planMerge(store, after, before);
+  const merge = async (change) => {
+    const current = await readState(dir, change.path);
+    return { path: change.path, current, ...mergeFile(change, current) };
+  };
+  return async () => Promise.all((await readChanges(store, after, before)).map(merge));
 }
 
 describe('merging text', () => {
