@@ -1,8 +1,17 @@
 // Carries changes onto the user's files, unsaved text included. All is worked out, and asked, before the first write.
 import { join } from 'node:path';
 import { requireRoom } from '../../disk/room.ts';
+import { messageOf } from '../../model/failure.ts';
 import { inBatches } from '../../snapshots/disk.ts';
-import { type FileState, type FileWrite, readState, sameState, writeFiles } from '../../snapshots/files.ts';
+import {
+  type FileState,
+  type FileWrite,
+  NOTHING_CHANGED,
+  PartlyWritten,
+  readState,
+  sameState,
+  writeFiles,
+} from '../../snapshots/files.ts';
 import type { Labels } from '../../snapshots/lines.ts';
 import { type FileChange, mergeFile } from '../../snapshots/merge.ts';
 import type { Doubt } from './change-set.ts';
@@ -51,6 +60,12 @@ interface Course<S extends Step> extends FileWrite {
   overlaps: { markable: boolean }[];
 }
 
+interface Courses<S extends Step> {
+  onDisk: Course<S>;
+  /** Set where the unsaved text has to change too. It does not if it is older than the agent's change. */
+  inEditor?: Course<S>;
+}
+
 interface Target<S extends Step> {
   file: string;
   steps: [S, ...S[]];
@@ -78,21 +93,31 @@ export async function planSteps<S extends Step>(steps: S[], desk: Desk, labels: 
     outcomes: courses.flatMap(({ onDisk, inEditor }) => (inEditor ?? onDisk).outcomes),
     marked: answer === 'mark' ? taken.filter(overlaps).map(({ file }) => file) : [],
     skipped: targets.filter(isSkipped).map(({ file }) => file),
-    async write() {
-      const direct = courses.filter(({ inEditor }) => !inEditor?.result);
-      for (const [folder, own] of Map.groupBy(direct, ({ target }) => target.steps[0].folder)) {
-        await writeFiles(
-          folder,
-          own.map(({ onDisk }) => onDisk),
-        );
-      }
-      for (const { target, onDisk, inEditor } of courses) {
-        if (inEditor?.result) await requireRoom(target.file, inEditor.result.bytes.length);
-        const saved = !inEditor?.result || (await desk.replaceUnsaved(target.file, inEditor.result.bytes));
-        if (!saved) await writeFiles(target.steps[0].folder, [onDisk]);
-      }
-    },
+    write: () => writeCourses(courses, desk),
   };
+}
+
+async function writeCourses(courses: ({ target: Target<Step> } & Courses<Step>)[], desk: Desk): Promise<void> {
+  let begun = false;
+  try {
+    const direct = courses.filter(({ inEditor }) => !inEditor?.result);
+    for (const [folder, own] of Map.groupBy(direct, ({ target }) => target.steps[0].folder)) {
+      const writes = own.map(({ onDisk }) => onDisk);
+      await writeFiles(folder, writes);
+      begun = true;
+    }
+    for (const { target, onDisk, inEditor } of courses) {
+      if (!inEditor?.result) continue;
+      await requireRoom(target.file, inEditor.result.bytes.length);
+      const saved = await desk.replaceUnsaved(target.file, inEditor.result.bytes);
+      begun = true;
+      // A file that has changed under its unsaved text was not asked about, and the editor shows that conflict.
+      if (!saved && onDisk.overlaps.length === 0) await writeFiles(target.steps[0].folder, [onDisk]);
+    }
+  } catch (error) {
+    if (!begun || error instanceof PartlyWritten) throw error;
+    throw new PartlyWritten(`Only some of the files were changed. ${messageOf(error).replace(NOTHING_CHANGED, '')}`);
+  }
 }
 
 async function readTarget<S extends Step>(file: string, steps: [S, ...S[]], desk: Desk): Promise<Target<S>> {
@@ -100,8 +125,7 @@ async function readTarget<S extends Step>(file: string, steps: [S, ...S[]], desk
   return { file, steps, disk, unsaved: bytes && disk && !disk.link ? { ...disk, bytes } : null };
 }
 
-/** `inEditor` is set where the unsaved text has to change too. It does not if it is older than the agent's change. */
-function coursesOf<S extends Step>(target: Target<S>, markWith?: Labels): { onDisk: Course<S>; inEditor?: Course<S> } {
+function coursesOf<S extends Step>(target: Target<S>, markWith?: Labels): Courses<S> {
   const onDisk = follow(target.steps, target.disk, markWith);
   const inEditor = target.unsaved && follow(target.steps, target.unsaved, markWith);
   return inEditor && !sameState(inEditor.current, inEditor.result) ? { onDisk, inEditor } : { onDisk };

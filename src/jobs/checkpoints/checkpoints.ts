@@ -9,11 +9,13 @@ import type { FileState } from '../../snapshots/files.ts';
 import { LIMITS, removeOlder } from '../../snapshots/prune.ts';
 import { relativeTo } from '../../snapshots/snapshot.ts';
 import { type ChangeSet, listed, readChangeSet, recordsDir } from './change-set.ts';
+import { overlap } from './coverage.ts';
 import { Decisions } from './decisions.ts';
 import { Recorder } from './recorder.ts';
 import { runningDir } from './running.ts';
 import type { Span } from './span.ts';
 import { changeSetsIn, worksInUserTree } from './thread-changes.ts';
+import type { UserEdits } from './user-edits.ts';
 
 export class Checkpoints
   extends EventEmitter<{ listed: [ChangeSet, Session]; changed: [ChangeSet] }>
@@ -71,27 +73,27 @@ export class Checkpoints
 
   /** Whether an edit that the user makes to `file` now could be taken for an agent's. */
   watches(file: string): boolean {
-    return this.spansOver(file).length > 0;
+    return this.editsOver(file).length > 0;
   }
 
   noteUserEdit(file: string, was: FileState | null, now: FileState | null): void {
-    for (const { span, path } of this.spansOver(file)) span.noteUserEdit(path, was, now);
+    for (const { edits, path } of this.editsOver(file)) edits.note(path, was, now);
   }
 
   /** Keeps running turns from being listed until an edit that is under way has been noted. */
   expectUserEdit(file: string, noted: Promise<unknown>): void {
-    for (const { span } of this.spansOver(file)) span.waitFor(noted);
+    for (const { edits } of this.editsOver(file)) edits.waitFor(noted);
   }
 
   noteUserMove(fileOrFolder: string): void {
-    for (const { span, path } of this.spansOver(fileOrFolder)) span.moved.add(path);
+    for (const { edits, path } of this.editsOver(fileOrFolder)) edits.moved.add(path);
   }
 
-  private spansOver(file: string): { span: Span; path: string }[] {
-    const spans = [...this.recorders.values()].flatMap((recorder) => recorder.spans);
-    return spans.flatMap((span) => {
-      const path = relativeTo(span.store.folder, file);
-      return path === null ? [] : [{ span, path }];
+  private editsOver(file: string): { edits: UserEdits; path: string }[] {
+    const all = [...this.recorders.values()].flatMap(({ userEdits }) => userEdits);
+    return all.flatMap((edits) => {
+      const path = relativeTo(edits.store.folder, file);
+      return path === null ? [] : [{ edits, path }];
     });
   }
 
@@ -111,9 +113,14 @@ export class Checkpoints
   private introduce(session: Session, span: Span): void {
     for (const [other, { spans }] of this.recorders) {
       if (other === session || this.leads.get(other) === session || this.leads.get(session) === other) continue;
-      for (const rival of spans.filter(({ store }) => store === span.store)) {
-        span.rivals.add(rival);
-        rival.rivals.add(span);
+      for (const rival of spans) {
+        if (rival.store === span.store) {
+          span.rivals.add(rival);
+          rival.rivals.add(span);
+        } else if (overlap(rival.store.folder, span.store.folder)) {
+          span.shared ||= rival.kind === 'turn';
+          rival.shared ||= span.kind === 'turn';
+        }
       }
     }
   }

@@ -15,6 +15,7 @@ import { foldersOf, leftOutNotice, storeOf } from './coverage.ts';
 import { dropNote, interruptedSpans, noteEnd, noteStart, sharedWithWindow } from './running.ts';
 import { Span } from './span.ts';
 import { editedBy } from './thread-changes.ts';
+import { UserEdits } from './user-edits.ts';
 
 interface Observer {
   began(span: Span): void;
@@ -24,6 +25,8 @@ interface Observer {
 
 export class Recorder {
   spans: Span[] = [];
+  /** For the spans whose first checkpoint is being taken. It may have passed a file already when the user saves it. */
+  private early: UserEdits[] = [];
   /** The agent has worked since the open spans began, or still does. */
   private active = false;
   private readonly inOrder = queue();
@@ -41,6 +44,10 @@ export class Recorder {
     void this.inOrder(() => this.recover()).catch(observer.failed);
   }
 
+  get userEdits(): UserEdits[] {
+    return [...this.early, ...this.spans.map(({ userEdits }) => userEdits)];
+  }
+
   /** A failure here comes up again before the turn, where the user is told. */
   async prepare(): Promise<void> {
     for (const folder of await foldersOf(this.storage, this.session.roots)) {
@@ -54,9 +61,8 @@ export class Recorder {
   async beginTurn(prompt: number, signal: AbortSignal): Promise<void> {
     const begun = this.inOrder(async () => {
       if (this.active) await this.endSpans();
-      const spans = await Promise.all(
-        (await foldersOf(this.storage, this.session.roots)).map((each) => this.begin(each, prompt)),
-      );
+      const folders = await foldersOf(this.storage, this.session.roots);
+      const spans = await Promise.all(folders.map((each) => this.begin(each, prompt))).finally(() => (this.early = []));
       if (signal.aborted) return;
       const fresh = spans.flat();
       // While a folder takes no checkpoint, its last one is the way back.
@@ -89,7 +95,9 @@ export class Recorder {
   private async begin(folder: string, prompt: number): Promise<Span[]> {
     try {
       const store = await storeOf(this.storage, folder);
-      return [new Span(store, await capture(store), prompt, 'turn')];
+      const userEdits = new UserEdits(store);
+      this.early.push(userEdits);
+      return [new Span(store, await capture(store), prompt, 'turn', userEdits)];
     } catch (error) {
       // A job may approve edits unasked, on the strength of the checkpoint.
       if (this.session.setup.purpose === 'job') throw new Error(`No checkpoint could be taken. ${messageOf(error)}`);
@@ -130,7 +138,7 @@ export class Recorder {
     const name = basename(span.store.folder);
     try {
       const [after, shared] = await Promise.all([capture(span.store), sharedWithWindow(storage, span)]);
-      span.sharedWithWindow = shared;
+      span.shared ||= shared;
       const set = await span.end(after);
       if (set) {
         await saveChangeSet(storage, set);
@@ -156,7 +164,7 @@ export class Recorder {
     const { storage, session } = this;
     const interrupted = await interruptedSpans(storage, session.id);
     for (const { folder, before, prompt } of interrupted) {
-      const span = new Span(await openStore(storage, folder), before, prompt, 'interrupted');
+      const span = new Span(await openStore(storage, folder, before.tree), before, prompt, 'interrupted');
       if (!(await this.list(span))) this.spans.push(span);
     }
     if (this.spans.length > 0) await this.markActive();
@@ -174,6 +182,6 @@ export class Recorder {
         if (path !== null) named.add(path);
       }
     });
-    for (const span of spans) span.waitFor(Promise.allSettled(noting));
+    for (const span of spans) span.userEdits.waitFor(Promise.allSettled(noting));
   }
 }

@@ -1,17 +1,11 @@
 // The time between two checkpoints of a folder, with what is known of who wrote what in it.
 import { randomUUID } from 'node:crypto';
 import { changesBetween, compare } from '../../snapshots/compare.ts';
-import { type FileState, sameState } from '../../snapshots/files.ts';
-import { mergeFile, readChanges, versionWith } from '../../snapshots/merge.ts';
 import { isUnder, type Snapshot, type Version } from '../../snapshots/snapshot.ts';
 import type { Store } from '../../snapshots/store.ts';
 import { differences, editTree } from '../../snapshots/trees.ts';
 import { type ChangeSet, type Doubt, tracked } from './change-set.ts';
-
-interface Edit {
-  from: FileState | null;
-  to: FileState | null;
-}
+import { UserEdits } from './user-edits.ts';
 
 export class Span {
   readonly started = Date.now();
@@ -19,13 +13,9 @@ export class Span {
   readonly named = new Set<string>();
   /** The spans of other chats that ran beside this one. */
   readonly rivals = new Set<Span>();
-  /** Files and folders that the user moved, deleted or otherwise changed as a whole. */
-  readonly moved = new Set<string>();
-  /** Another window ran a turn in this folder meanwhile. */
-  sharedWithWindow = false;
+  /** Another turn ran on these files meanwhile that is no rival: in another window, or on a folder above or below. */
+  shared = false;
 
-  private readonly userEdits = new Map<string, Edit[]>();
-  private notes = Promise.resolve();
   /** Every file that changed, by whomever. Known once it has ended. */
   private changed?: Set<string>;
 
@@ -34,27 +24,17 @@ export class Span {
     readonly before: Snapshot,
     readonly prompt: number,
     readonly kind: 'turn' | 'background' | 'interrupted',
+    readonly userEdits = new UserEdits(store),
   ) {}
-
-  waitFor(note: Promise<unknown>): void {
-    this.notes = Promise.allSettled([this.notes, note]).then(() => {});
-  }
-
-  noteUserEdit(path: string, from: FileState | null, to: FileState | null): void {
-    const edits = this.userEdits.get(path) ?? [];
-    const last = edits.at(-1);
-    if (last && sameState(last.to, from)) last.to = to;
-    else this.userEdits.set(path, [...edits, { from, to }]);
-  }
 
   /** The agent's part of what changed, or null if it has none. */
   async end(after: Snapshot): Promise<ChangeSet | null> {
     const { store } = this;
-    await this.notes;
+    await this.userEdits.noted;
     const all = await changesBetween(store, this.before, after);
     this.changed = new Set(all.map(({ path }) => path));
     const own = new Set([...this.changed].filter((path) => !this.belongsToRival(path)));
-    const { version, entangled } = await this.withUserEdits(after, own);
+    const { version, entangled } = await this.userEdits.carryOnto(this.before, after, own);
     // What is not the agent's is made the same on both sides.
     const foreign = (await differences(store, version.tree, after.tree)).filter(({ path }) => !own.has(path));
     const tree = await editTree(store, version.tree, foreign);
@@ -63,7 +43,6 @@ export class Span {
       tracked(each, entangled.has(each.path) ? 'edited' : this.doubtAbout(each.path, after)),
     );
     this.rivals.clear();
-    this.userEdits.clear();
     if (changes.length === 0) return null;
 
     return {
@@ -76,25 +55,6 @@ export class Span {
       files,
       undos: [],
     };
-  }
-
-  /** The first checkpoint with the user's edits carried onto it, so that they are no part of the difference. */
-  private async withUserEdits(
-    after: Snapshot,
-    own: Set<string>,
-  ): Promise<{ version: Version; entangled: Set<string> }> {
-    const paths = [...this.userEdits.keys()].filter((path) => own.has(path));
-    const states = new Map<string, FileState | null>();
-    const entangled = new Set<string>();
-    for (const { path, from } of paths.length > 0 ? await readChanges(this.store, this.before, after, paths) : []) {
-      states.set(path, from);
-      for (const edit of this.userEdits.get(path)!) {
-        const { result, conflict } = mergeFile(edit, states.get(path) ?? null);
-        if (conflict) entangled.add(path);
-        else states.set(path, result);
-      }
-    }
-    return { version: await versionWith(this.store, this.before, states), entangled };
   }
 
   private belongsToRival(path: string): boolean {
@@ -111,11 +71,11 @@ export class Span {
   private doubtAbout(path: string, after: Snapshot): Doubt | undefined {
     if (this.kind === 'interrupted') return 'interrupted';
     if (this.before.head !== after.head) return 'headMoved';
-    if (isUnder(path, this.moved)) return 'edited';
+    if (isUnder(path, this.userEdits.moved)) return 'edited';
     const named = this.named.has(path);
     const couldBe = (rival: Span): boolean => rival.named.has(path) || (!named && rival.kind === 'turn');
     const contested = [...this.rivals].some((rival) => rival.mayHaveChanged(path) && couldBe(rival));
-    if (contested || this.sharedWithWindow) return 'otherTurn';
+    if (contested || this.shared) return 'otherTurn';
     return this.kind === 'background' && !named ? 'background' : undefined;
   }
 }

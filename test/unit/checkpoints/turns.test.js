@@ -2,8 +2,10 @@ import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { Checkpoints } from '../../../src/jobs/checkpoints/checkpoints.ts';
 import { runningDir } from '../../../src/jobs/checkpoints/running.ts';
+import { readState } from '../../../src/snapshots/files.ts';
 import { fakeAgent } from '../../support/fake.js';
 import { gitRepository, readText, tempFolder, writeFiles } from '../../support/folders.js';
 import { testLauncher } from '../../support/launcher.js';
@@ -149,6 +151,31 @@ describe('checkpoints around turns', () => {
     agent.release('undone');
     await slow;
     assert.deepEqual(listedIn(second), [['added b']]);
+  });
+
+  it('asks about what a chat in a folder below may have written', async () => {
+    const dir = tempFolder({ 'inner/a': '1\n' });
+    const [outer, inner] = [open(dir), open(join(dir, 'inner'))];
+    const slow = run(outer, { write: 'b', content: 'x' }, { wait: 'below' });
+    await untilWritten(dir, 'b');
+    await run(inner, edit('a', '2\n'));
+    agent.release('below');
+    await slow;
+    assert.ok((await undo(outer)).includes('inner/a: otherTurn'));
+    assert.equal(readText(dir, 'inner/a'), '2\n');
+  });
+
+  it('does not take a save during the checkpoint before a turn for the agent’s work', async () => {
+    const dir = tempFolder({ a: '1\n' });
+    const [session, file] = [open(dir), join(dir, 'a')];
+    const was = await readState(dir, 'a');
+    const running = run(session, { write: 'a', content: 'mine\n' }, { write: 'b', content: 'x' });
+    // The save is noted at once, and reaches the disk only after the checkpoint has read the file.
+    while (!checkpoints.watches(file)) await setImmediate();
+    assert.equal(await checkpoints.canRestore(session, file), false, 'the checkpoint is still being taken');
+    checkpoints.noteUserEdit(file, was, { ...was, bytes: Buffer.from('mine\n') });
+    await running;
+    assert.deepEqual(listedIn(session), [['added b']]);
   });
 
   it('knows of another window’s turn, and lists that turn once the window has crashed', async () => {

@@ -7,9 +7,9 @@ import { FileHunks } from '../../../src/jobs/checkpoints/hunks.ts';
 import { Span } from '../../../src/jobs/checkpoints/span.ts';
 import { capture } from '../../../src/snapshots/capture.ts';
 import { createCopy } from '../../../src/snapshots/copies.ts';
-import { readState } from '../../../src/snapshots/files.ts';
+import { PartlyWritten, readState } from '../../../src/snapshots/files.ts';
 import { openStore } from '../../../src/snapshots/store.ts';
-import { commitFiles, gitRepository, readText, tempFolder, writeFiles } from '../../support/folders.js';
+import { commitFiles, git, gitRepository, readText, tempFolder, writeFiles } from '../../support/folders.js';
 import { stateOf } from '../snapshots/folder-state.js';
 import { fakeDesk } from './desk.js';
 
@@ -25,7 +25,7 @@ async function turn(dir, act) {
   const save = async (path, text) => {
     const was = await readState(dir, path);
     writeFiles(dir, { [path]: text });
-    span.noteUserEdit(path, was, await readState(dir, path));
+    span.userEdits.note(path, was, await readState(dir, path));
   };
   await (typeof act === 'function' ? act(save) : writeFiles(dir, act));
   const set = await span.end(await capture(store));
@@ -144,6 +144,34 @@ describe('undo', () => {
       ['newer', 'older', 'made'].map((path) => readText(dir, path)),
       [lines('1 2 3'), lines('1 2 3'), 'A\n'],
     );
+  });
+
+  it('does not write over a file that has changed under its unsaved text', async () => {
+    const dir = tempFolder({ a: lines('1 2 3') });
+    const id = await turn(dir, { a: lines('A 2 3') });
+    writeFiles(dir, { a: lines('elsewhere 2 3') });
+    const desk = fakeDesk({ unsaved: { [join(dir, 'a')]: lines('A 2 U') } });
+    await decisions.undo([{ id }], desk);
+    assert.deepEqual([desk.texts[join(dir, 'a')], readText(dir, 'a')], [lines('1 2 U'), lines('elsewhere 2 3')]);
+  });
+
+  it('says that it has changed some files, when unsaved text then cannot be replaced', async () => {
+    const dir = tempFolder({ a: '1\n', b: '1\n' });
+    const id = await turn(dir, { a: '2\n', b: '2\n' });
+    const desk = fakeDesk({ unsaved: { [join(dir, 'b')]: '2\nU\n' } });
+    desk.replaceUnsaved = () => Promise.reject(new Error('b has just changed.'));
+    await assert.rejects(decisions.undo([{ id }], desk), PartlyWritten);
+    assert.deepEqual([readText(dir, 'a'), readText(dir, 'b')], ['1\n', '2\n']);
+  });
+
+  it('reaches a turn from before the folder became a SHA-256 repository, and one from after', async () => {
+    const dir = tempFolder({ a: '1\n', b: '1\n' });
+    const first = await turn(dir, { a: '2\n' });
+    git(dir, 'init', '--object-format=sha256');
+    const second = await turn(dir, { b: '2\n' });
+    assert.equal((await openStore(storage, dir)).objectFormat, 'sha256');
+    await decisions.undo([{ id: first }, { id: second }], fakeDesk());
+    assert.deepEqual([readText(dir, 'a'), readText(dir, 'b')], ['1\n', '1\n']);
   });
 
   it('goes back over several turns at once, and forward again', async () => {
