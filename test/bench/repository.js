@@ -58,6 +58,7 @@ async function among(files) {
       enterRatio: entered.ratio,
       firstReview,
       review: reviewed.ms,
+      reviewRatio: reviewed.ratio,
       plan: planned.ms,
       planRatio: planned.ratio,
     };
@@ -78,6 +79,7 @@ export async function measure() {
     row('A repeat review’s prompt is ready', 'plan', { growth: 10 }),
     ofLarge('… against `git status`', 'planRatio', 3),
     row('… on the wire, with its copy and agent', 'review', { growth: 10 }),
+    ofLarge('… against `git status`', 'reviewRatio'),
     row('… first ever', 'firstReview', { growth: 10 }),
   ];
 }
