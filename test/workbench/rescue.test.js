@@ -144,7 +144,6 @@ describe('rescue', () => {
     await act('Spell out the numbers', 'Review Rescue');
     await editor.pick('Fake');
     await row(/Interrupted · /).waitFor();
-    await editor.screenshot('job-interrupted');
     await editor.answer('Interrupted. Fake exited with code 1.', 'Resume');
     await row('Fake, run 2').waitFor();
     await row(/Done · /).waitFor();

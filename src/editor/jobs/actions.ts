@@ -101,7 +101,7 @@ export async function announceEnd(parley: Parley, job: Job): Promise<void> {
   }
   const resume = job.state !== 'completed' && canResume(job) ? { Resume: () => resumeJob(parley, id) } : undefined;
   const usual = { ...resume, [interrupted ? 'Show Output' : 'Show Result']: () => openJob(parley, id) };
-  const buttons: Record<string, () => unknown> = jobKinds.get(job.kind)?.buttons?.(job) ?? usual;
+  const buttons: Record<string, () => unknown> = (!interrupted && jobKinds.get(job.kind)?.buttons?.(job)) || usual;
   const { showErrorMessage, showWarningMessage, showInformationMessage } = vscode.window;
   const show = interrupted ? showWarningMessage : failure ? showErrorMessage : showInformationMessage;
   const chosen = await show(inNotification(text), ...Object.keys(buttons));

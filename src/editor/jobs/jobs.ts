@@ -9,7 +9,7 @@ export interface JobKind {
   resume?(job: Job): unknown;
   /** Without it, a job can be resumed unless it completed. */
   canResume?(job: Job): boolean;
-  /** The buttons on the notification that it has ended. Without it, there is one that shows the result. */
+  /** The buttons on the notification that it has completed or failed. Without it, there is one that shows the result. */
   buttons?(job: Job): Record<string, () => unknown> | undefined;
   /** What a job that completed is called, if not "Done". */
   stateName?(job: Job): string | undefined;
