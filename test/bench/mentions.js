@@ -1,4 +1,6 @@
 // From a key in the composer to the list that `@` shows, among 100,000 files and among 20.
+// A million files take too long to make, so at that size the index is timed alone.
+import { PathIndex, withFolders } from '../../src/model/context/path-index.ts';
 import { gitRepository, writeFiles } from '../support/folders.js';
 import { median, timed } from './clocks.js';
 import { inWindow } from './flood.js';
@@ -44,16 +46,37 @@ function among(files) {
     await frame.locator('.completions [role=option]').first().waitFor();
     const rounds = [];
     for (let round = 0; round < 3; round++) rounds.push(await box.evaluate(type, QUERIES));
-    const byKey = rounds[0].map((_, key) => median(rounds.map((times) => times[key])));
-    return { first, usual: median(byKey), slowest: Math.max(...byKey) };
+    return { first, ...ofKeys(rounds) };
   });
+}
+
+function ofKeys(rounds) {
+  const byKey = rounds[0].map((_, key) => median(rounds.map((times) => times[key])));
+  return { usual: median(byKey), slowest: Math.max(...byKey) };
+}
+
+async function indexAlone(count) {
+  // Cut from one string, as git’s answer is.
+  const files = Array.from({ length: count }, (_, n) => pathOf(n))
+    .join('\0')
+    .split('\0');
+  let index;
+  const built = await timed(() => (index = new PathIndex(withFolders(files))));
+  const keys = QUERIES.flatMap((query) => Array.from(query, (_, at) => query.slice(0, at + 1)));
+  const rounds = [[], [], []];
+  for (const times of rounds) for (const key of keys) times.push(await timed(() => index.search(key, 20)));
+  return { built, ...ofKeys(rounds) };
 }
 
 export async function measure() {
   const row = await atSizes([20, 100_000], among);
+  const alone = await atSizes([100_000, 1_000_000], indexAlone);
   return [
     row('A key after `@` to its list (files)', 'usual', { growth: 3 }),
     row('… the slowest key', 'slowest', { growth: 3 }),
     row('… the first, as the chat opens', 'first'),
+    alone('A key in the index alone (made-up paths)', 'usual', { growth: 10 }),
+    alone('… the slowest key', 'slowest', { growth: 10 }),
+    alone('… building it', 'built', { growth: 10 }),
   ];
 }
