@@ -1,12 +1,15 @@
 // A chat's searchable text, cached beside it: the chat itself is mostly tools' output, and slow to read.
-import fs from 'node:fs/promises';
+import fs from 'node:fs';
 import path from 'node:path';
+import { promisify } from 'node:util';
 import type { Thread } from '../model/thread.ts';
 import type { ChatStore, ChatSummary } from './chat-store.ts';
 
 const GRAM = 4;
 /** The chat's time as a double, then the lengths of the two parts that follow. */
 const HEADER = 16;
+/** Over many small files, this takes half the time of the one in `fs/promises`. */
+const readFile = promisify(fs.readFile);
 
 export interface ChatText {
   updated: number;
@@ -17,12 +20,12 @@ export interface ChatText {
 
 export async function readChatText(store: ChatStore, { id, updated }: ChatSummary): Promise<ChatText> {
   const file = cacheOf(store, id);
-  let bytes: Buffer | undefined = await fs.readFile(file).catch(() => undefined);
+  let bytes: Buffer | undefined = await readFile(file).catch(() => undefined);
   if (!bytes || !isWhole(bytes) || bytes.readDoubleLE(0) !== updated) {
     // A chat that cannot be read is still found by its title, and says what is wrong when it is opened.
     const stored = await store.read(id).catch(() => undefined);
     bytes = encode(updated, stored ? textOf(stored.thread) : '');
-    if (stored) await fs.writeFile(file, bytes, { mode: 0o600 }).catch(() => {});
+    if (stored) await fs.promises.writeFile(file, bytes, { mode: 0o600 }).catch(() => {});
   }
   const start = HEADER + bytes.readUInt32LE(8);
   const encoded = bytes.subarray(start);

@@ -4,7 +4,9 @@ import { forEachGram, mayHold, readChatText, type ChatText } from './chat-text.t
 
 const SNIPPET_BEFORE = 30;
 const SNIPPET_LENGTH = 120;
-const READ_AT_ONCE = 16;
+const READ_AT_ONCE = 64;
+/** The texts of thousands of chats fill much memory, so they go when nobody has searched for this long. */
+const KEPT_MS = 5 * 60_000;
 
 export interface Match<Item> {
   item: Item;
@@ -12,13 +14,27 @@ export interface Match<Item> {
   snippet?: string;
 }
 
+interface Indexed extends ChatText {
+  /** A word that the text was found not to hold. Nor can it hold what the next keys make of that word. */
+  lacks?: string;
+}
+
 export class ChatSearch {
-  private readonly indexed = new Map<string, ChatText>();
+  private readonly indexed = new Map<string, Indexed>();
+  private forgetting?: NodeJS.Timeout;
 
   constructor(private readonly store: ChatStore) {}
 
-  /** Reads the chats that are new or have changed, in the order given. What is read can be searched at once. */
+  /**
+   * Reads the chats that are new or have changed, in the order given. What is read can be searched at once, and until
+   * `signal` says that the search is over.
+   */
   async update(summaries: ChatSummary[], signal?: AbortSignal, onProgress?: () => void): Promise<void> {
+    clearTimeout(this.forgetting);
+    signal?.addEventListener(
+      'abort',
+      () => (this.forgetting = setTimeout(() => this.indexed.clear(), KEPT_MS).unref()),
+    );
     const ids = new Set(summaries.map(({ id }) => id));
     for (const id of this.indexed.keys()) if (!ids.has(id)) this.indexed.delete(id);
     const changed = summaries.filter(({ id, updated }) => this.indexed.get(id)?.updated !== updated);
@@ -52,6 +68,7 @@ export class ChatSearch {
 }
 
 interface Word {
+  word: string;
   pattern: RegExp;
   hashes: number[];
 }
@@ -59,14 +76,19 @@ interface Word {
 function wordOf(word: string): Word {
   const hashes: number[] = [];
   forEachGram(word, (hash) => hashes.push(hash));
-  return { pattern: new RegExp(word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i'), hashes };
+  return { word, pattern: new RegExp(word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i'), hashes };
 }
 
-function snippetOf(indexed: ChatText | undefined, words: Word[]): string | undefined {
-  if (!indexed || !words.every(({ hashes }) => hashes.every((hash) => mayHold(indexed, hash)))) return undefined;
+function mayMatch(indexed: Indexed, { word, hashes }: Word): boolean {
+  return !(indexed.lacks && word.includes(indexed.lacks)) && hashes.every((hash) => mayHold(indexed, hash));
+}
+
+function snippetOf(indexed: Indexed | undefined, words: Word[]): string | undefined {
+  if (!indexed || !words.every((word) => mayMatch(indexed, word))) return undefined;
   const text = indexed.text();
   const places = words.map(({ pattern }) => text.search(pattern));
-  if (places.includes(-1)) return undefined;
+  indexed.lacks = words[places.indexOf(-1)]?.word;
+  if (indexed.lacks) return undefined;
   const [place = 0] = places;
   const start = Math.max(place - SNIPPET_BEFORE, text.lastIndexOf('\n', place) + 1);
   const [line = ''] = text.slice(start, start + SNIPPET_LENGTH).split('\n');

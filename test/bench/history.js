@@ -1,8 +1,10 @@
 // Opening History, searching it, and reopening a chat from it.
+import fs from 'node:fs';
 import path from 'node:path';
+import { wholeChatFile } from '../../src/chats/chat-file.ts';
 import { ChatStore } from '../../src/chats/chat-store.ts';
 import { ChatSearch } from '../../src/chats/search.ts';
-import { storeChat } from '../support/history.js';
+import { threadOf } from '../support/history.js';
 import { medians, timeOf, watchFor } from './clocks.js';
 import { inWindow, SEED } from './flood.js';
 import { atSizes } from './table.js';
@@ -14,15 +16,20 @@ const ROW = '.quick-input-list .monaco-list-row';
 const HISTORY_KEY = process.platform === 'darwin' ? 'Control+Meta+y' : 'Shift+Alt+y';
 
 const write = writer(SEED);
-const messages = (length) => Array.from({ length }, write.block);
+const blocks = Array.from({ length: 5000 }, write.block);
+const messages = (length) => Array.from({ length }, () => blocks[write.upTo(blocks.length) - 1]);
 
 /** Opens a window that has `chats`, by title, and a blank chat in sight. */
 const withStored = (chats, use) =>
   inWindow({}, async (editor) => {
     const { page, folder: cwd } = editor;
     const store = new ChatStore(path.join(editor.storage, 'chats'));
+    fs.mkdirSync(path.dirname(store.fileOf('')), { recursive: true });
     for (const [n, [title, texts]] of Object.entries(chats).entries()) {
-      await storeChat(store, `chat-${n}`, { title, cwd, agent: 'flood', updated: Date.now(), texts });
+      const thread = threadOf({ title, cwd, agent: 'flood', texts });
+      // The store itself would wait for the disk each time.
+      fs.writeFileSync(store.fileOf(`chat-${n}`), wholeChatFile(thread));
+      await store.summarize(`chat-${n}`, thread, Date.now() - 1e6 + n);
     }
     // As for someone who has opened History before: the texts are cached on disk, but this window has not read them.
     await new ChatSearch(store).update(await store.list());
@@ -77,13 +84,18 @@ function reopen(sizes) {
 }
 
 export async function measure() {
-  const history = await atSizes([5, 1000], browse);
-  const reopened = await reopen([10, 500, 5000]);
+  const history = await atSizes([5, 1000, 10_000], browse);
+  const reopened = await reopen([10, 5000, 50_000]);
   return [
-    history('Opening History (chats)', 'open', { growth: 2 }),
-    history('… first in a window', 'firstOpen', { growth: 2 }),
-    history('Searching their text', 'search', { growth: 2 }),
-    history('… first in a window', 'firstSearch', { growth: 2 }),
-    reopened('Reopening a chat (entries)', 'ms', { growth: 2 }),
-  ];
+    history('Opening History (chats)', 'open'),
+    history('… first in a window', 'firstOpen'),
+    history('Searching their text', 'search'),
+    history('… first in a window', 'firstSearch'),
+    reopened('Reopening a chat (entries)', 'ms'),
+  ].flatMap((row) => [part(row, 0, 2), { ...part(row, 1, 10), name: '… at ten times that' }]);
+}
+
+/** Two neighbouring sizes of a row, with their own target. */
+function part(row, from, growth) {
+  return { ...row, sizes: row.sizes.slice(from, from + 2), values: row.values.slice(from, from + 2), growth };
 }

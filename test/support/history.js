@@ -21,12 +21,16 @@ export function testHistory(sessions, storage = tempFolder()) {
   return { chats, history, errand, listed };
 }
 
-/** Stores a chat in which the user and the agent say `texts` in turn. */
-export async function storeChat(store, id, { texts = [], updated, ...meta }) {
+/** A chat in which the user and the agent say `texts` in turn. */
+export function threadOf({ texts = [], ...meta }) {
   const entries = texts.map((text, n) =>
     n % 2 ? { kind: 'message', text } : { kind: 'user', text, attachments: [], time: 0 },
   );
-  const thread = { meta: { ...emptyThread('fake', '/').meta, title: id, ...meta }, entries };
+  return { meta: { ...emptyThread('fake', '/').meta, ...meta }, entries };
+}
+
+export async function storeChat(store, id, { updated, ...fields }) {
+  const thread = threadOf({ title: id, ...fields });
   await store.create(id, thread);
   return store.summarize(id, thread, updated);
 }

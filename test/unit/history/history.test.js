@@ -51,17 +51,19 @@ describe('searching chats', () => {
     assert.equal(await find({ fileOf: (id) => store.fileOf(id) }), 'A needle');
   });
 
-  it('finds a word exactly when the text holds it', async () => {
+  it('finds a word exactly when the text holds it, whatever was typed before', async () => {
     const nowhere = path.join(tempFolder(), 'missing', 'chat');
     const letters = (maxLength) =>
       fc.string({ unit: fc.constantFrom(...'aAb[{@é É'.split('')), minLength: 1, maxLength });
-    const property = fc.asyncProperty(letters(300), letters(6), async (text, query) => {
+    const property = fc.asyncProperty(letters(300), fc.array(letters(6)), async (text, queries) => {
       const thread = { ...emptyThread('', ''), entries: [{ kind: 'message', text }] };
       const search = new ChatSearch({ read: async () => ({ thread }), fileOf: () => nowhere });
       const all = [{ id: 'one', title: '', updated: 0 }];
       await search.update(all);
-      const holds = query.split(' ').every((word) => text.toLowerCase().includes(word.toLowerCase()));
-      assert.equal(search.find(all, query, 1).length, Number(holds));
+      for (const query of queries.flatMap((whole) => [1, 2, 3, 6].map((length) => whole.slice(0, length)))) {
+        const holds = query.split(' ').every((word) => text.toLowerCase().includes(word.toLowerCase()));
+        assert.equal(search.find(all, query, 1).length, Number(holds));
+      }
     });
     await fc.assert(property, { seed: 6, numRuns: 300 });
   });
