@@ -119,7 +119,7 @@ export class Chat extends EventEmitter<Events> {
     this.setUnsent({ queue: this.unsent.queue.filter((one) => one !== queued) });
     if (action === 'edit') this.giveBack(queued);
     else if (action === 'sendNow' && !(await this.session.steer({ text, attachments }))) {
-      await this.session.stop();
+      if (this.session.inTurn) await this.session.stop();
       await this.deliver({ text, attachments });
     }
   }

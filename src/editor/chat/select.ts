@@ -26,7 +26,7 @@ export async function continueWithAnother(parley: Parley, from: Chat): Promise<v
   if (from.isEmpty) return selectAgent(parley, from);
   const agent = await pickAgent(parley, 'Continue with Another Agent', from.session.agent);
   if (!agent) return;
-  await from.session.stop();
+  if (from.session.inTurn) await from.session.stop();
   const { thread, agentName, title } = from.session;
   const chat = parley.chats.create({ agent, place: placeOf(from) });
   chat.session.reducer.setMeta({ title });
