@@ -77,6 +77,8 @@ describe('faults in the editor', () => {
     const update = { sessionUpdate: 'tool_call', toolCallId: 'big', title: 'Print much', status: 'completed', content };
     await send([{ update }]);
     await chat.frame.getByText('Print much').click();
+    await chat.waitFor('Only part is shown');
+    assert.ok((await chat.text()).length < text.length / 10);
     await chat.frame.getByRole('button', { name: 'Open the Whole Output' }).click();
     const opened = () => editor.evaluate((vscode) => vscode.window.activeTextEditor?.document.getText().length);
     await until('the whole output', async () => (await opened()) === text.length);

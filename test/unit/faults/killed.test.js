@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
@@ -7,7 +8,7 @@ import { Decisions } from '../../../src/jobs/checkpoints/decisions.ts';
 import { capture } from '../../../src/snapshots/capture.ts';
 import { openStore } from '../../../src/snapshots/store.ts';
 import { readFile } from '../../../src/snapshots/trees.ts';
-import { readText, root, tempFolder, writeFiles } from '../../support/folders.js';
+import { git, gitRepository, readText, root, tempFolder, writeFiles } from '../../support/folders.js';
 import { agentSaying, installer } from '../../support/installing.js';
 import { agentRegistry } from '../../support/registry.js';
 import { bareEnv } from '../../support/scripted-model/offline.js';
@@ -47,6 +48,21 @@ describe('a host that is killed', () => {
     assert.deepEqual(texts(), ['old a', 'old b', 'old c', undefined]);
   });
 
+  it('in a checkpoint leaves every .git, index, stash and ignored file as it was, and so does an undo', async () => {
+    dir = gitRepository(OLD);
+    git(dir, '-c', 'protocol.file.allow=always', 'submodule', 'add', gitRepository({ x: 'x' }), 'sub');
+    fs.renameSync(gitRepository({ y: 'y' }), path.join(dir, 'nested'));
+    writeFiles(dir, { 'nested/y': 'stashed', 'b.txt': 'stashed', 'mine.tmp': 'ignored' });
+    git(path.join(dir, 'nested'), 'stash');
+    git(dir, 'stash', 'push', 'b.txt');
+    const theirs = () => Object.entries(stateOf(dir, { times: true })).filter(([file]) => /\.git\b|\.tmp$/.test(file));
+    const [whole, untouched] = [stateOf(dir), theirs()];
+    await killedIn({ task: 'checkpoint', fatal: 'state.json', storage, dir });
+    const { id } = await turnThatWrites(storage, dir, { ...NEW, 'sub/x': 'new', 'nested/y': null });
+    await decisions.undo([{ id }], fakeDesk());
+    assert.deepEqual([stateOf(dir), theirs()], [whole, untouched]);
+  });
+
   it('in an undo leaves whole files, and an undo that can be finished and taken back', async () => {
     const { id } = await turnThatWrites(storage, dir, NEW);
     const after = stateOf(dir);
@@ -80,6 +96,8 @@ describe('a host that is killed', () => {
       server.listBinary('tool', '2.0.0', agentSaying('two'));
       await killedIn({ task: 'install', fatal: 'installed.json', storage, url: server.url });
       assert.equal(await user.ask('tool'), 'one');
+      await user.install('tool');
+      assert.equal(await user.ask('tool'), 'two');
     } finally {
       server.close();
     }
