@@ -4,6 +4,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { isRunning } from '../../disk/is-running.ts';
 import { replaceFile } from '../../disk/replace-file.ts';
 import { configFailure } from '../config/check.ts';
 import { agentFolder, readRecord, RECORD_VERSION, recordFile, storedIds } from './records.ts';
@@ -83,13 +84,5 @@ async function sweep(storage: string): Promise<void> {
       // Windows keeps a running program's files; a later sweep gets them.
       await rm(path.join(home, name), { recursive: true, force: true, maxRetries: 2 }).catch(() => {});
     }
-  }
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'EPERM';
   }
 }
