@@ -220,13 +220,12 @@ describe('permissions and files in the editor', () => {
       { request: 'terminal/release', params: terminal },
       { update: { sessionUpdate: 'tool_call_update', toolCallId: 'run', status: 'failed' } },
     ]);
-    await editor.quickInput.getByText('outside the workspace').waitFor();
-    await editor.screenshot('wire-outside');
+    await editor.quickInput.getByText('Write outside.txt, outside the workspace').waitFor();
+    await editor.quickInput.getByText(path.join('home', 'outside.txt')).waitFor();
     assert.ok(!fs.existsSync(file));
     await editor.pick('Allow');
     await chat.waitFor('printed 42');
     await chat.waitFor('exit 3');
-    await editor.screenshot('wire-terminal');
     editor.agent.release('seen');
     await status('idle');
     assert.equal(fs.readFileSync(file, 'utf8'), 'far\n');

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { join, relative } from 'node:path';
+import { basename, join, relative } from 'node:path';
 import { merge } from 'node-diff3';
 import { requireRoom } from '../../disk/room.ts';
 import type { PermissionOption } from '../../model/requests.ts';
@@ -70,7 +70,7 @@ export class FileService {
     const content: Content[] = reading
       ? []
       : [{ type: 'diff', path, oldText: (await this.files.read(path)) ?? null, newText }];
-    const title = `${reading ? 'Read' : 'Write'} outside the workspace: ${path}`;
+    const title = `${reading ? 'Read' : 'Write'} ${basename(path)}, outside the workspace`;
     const fields: ToolEvent['fields'] = { title, tool: reading ? 'read' : 'edit', locations: [{ path }], content };
     const decision = await this.gate.permission({ type: 'tool', id, fields }, OPTIONS, '', signal);
     if (decision?.optionId !== 'allow')
