@@ -28,7 +28,7 @@ const PROVIDERS = {
 /** Everything that picks a provider, an account or an address. Of `ANTHROPIC_*`, only the choice of model does not. */
 const BILLING = new RegExp(
   `^(${Object.keys(PROVIDERS).join('|')}|ANTHROPIC_(?!\\w*MODEL|BETAS|LOG)\\w+|CLOUD_ML_REGION|VERTEX_REGION_\\w+|` +
-    'AWS_BEARER_TOKEN_BEDROCK|CLAUDE_CODE_(SKIP_\\w+_AUTH|(CUSTOM_)?OAUTH_\\w+|API_BASE_URL|API_KEY_FILE_DESCRIPTOR|PROVIDER_\\w+))$',
+    'AWS_BEARER_TOKEN_BEDROCK|CLAUDE_CODE_(SKIP_\\w+_AUTH|(CUSTOM_)?OAUTH_\\w+|API_BASE_URL|API_KEY_FILE_DESCRIPTOR|PROVIDER_\\w+|HOST_(AUTH_\\w+|CREDS_FILE)))$',
   'i',
 );
 

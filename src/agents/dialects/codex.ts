@@ -113,7 +113,7 @@ export const codex: Dialect = {
     { path: '.codex/rules/' },
   ],
   withholds:
-    /^(OPENAI_(API_KEY|BASE_URL|ORG\w*|PROJECT\w*)|CODEX_(API_KEY|ACCESS_TOKEN|CONFIG|\w+_URL\w*)|MODEL_PROVIDER|DEFAULT_AUTH_REQUEST|INITIAL_AGENT_MODE)$/i,
+    /^(OPENAI_(API_KEY|BASE_URL|ORG\w*|PROJECT\w*|FEDERATION_\w+|IDENTITY_TOKEN\w*)|CODEX_(API_KEY|ACCESS_TOKEN|CONFIG|\w+_URL\w*|\w+_ISSUER)|MODEL_PROVIDER|DEFAULT_AUTH_REQUEST|INITIAL_AGENT_MODE)$/i,
   billing: (own) =>
     (own.MODEL_PROVIDER ? `Provider ${own.MODEL_PROVIDER}` : undefined) ??
     keyBilling(own, KEYS) ??

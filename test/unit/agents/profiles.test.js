@@ -245,6 +245,16 @@ describe('who is billed', () => {
     assert.deepEqual((await prepare({ home }, 'claude')).withheld, ['CLAUDE_CODE_USE_BEDROCK']);
   });
 
+  it('withholds the less known ways to another account', async () => {
+    for (const [agent, name] of [
+      ['claude', 'CLAUDE_CODE_HOST_CREDS_FILE'],
+      ['codex', 'OPENAI_IDENTITY_TOKEN_FILE'],
+      ['codex', 'CODEX_APP_SERVER_LOGIN_ISSUER'],
+      ['gemini', 'GEMINI_CLI_AUTH_OVERRIDE'],
+    ])
+      assert.deepEqual((await prepare({ env: { [name]: 'inherited' } }, agent)).withheld, [name]);
+  });
+
   it('does not send a withheld gateway’s key to Google', async () => {
     const key = { GEMINI_API_KEY: 'inherited-key' };
     assert.equal((await prepare({ env: key }, 'gemini')).env.GEMINI_API_KEY, 'inherited-key');
