@@ -89,7 +89,8 @@ describe('faults in the editor', () => {
     editor.agent.behave({ capabilities: { sessionCapabilities: { additionalDirectories: {} } } });
     await openWithSecondFolder(editor, second, 'second');
     await editor.page.getByRole('treeitem', { name: 'there.txt' }).click();
-    await editor.page.getByRole('tab', { name: 'there.txt' }).waitFor();
+    // The tab shows before its editor is the active one.
+    await editor.statusBar('Plain Text').waitFor();
     await editor.command('Parley: Open Chat');
     const opened = await until('the session', () =>
       editor.agent.received('session/new').find(({ cwd }) => cwd === second),

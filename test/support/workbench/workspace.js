@@ -13,10 +13,17 @@ export async function openWithSecondFolder(editor, folder, name) {
     );
   }, file);
   await editor.page.getByText('two (Workspace)').first().waitFor();
+  const row = editor.page.getByRole('treeitem', { name });
   // The editor in a browser can start before it has read a workspace file. It reads it again when the file changes.
   await until('the second folder', async () => {
     fs.appendFileSync(file, '\n');
-    await editor.page.getByRole('treeitem', { name }).waitFor({ timeout: 3000 });
+    await row.waitFor({ timeout: 3000 });
     return true;
+  });
+  // A folder that comes late is folded.
+  await until('the second folder to unfold', async () => {
+    if ((await row.getAttribute('aria-expanded')) === 'true') return true;
+    await row.click();
+    return false;
   });
 }
