@@ -1,8 +1,10 @@
+import { computed } from '@preact/signals';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import { isUnfinished } from '../../model/tool-state.ts';
 import { Icon, IconButton, isComposing } from '../controls.tsx';
 import { post } from '../host.ts';
-import { state } from '../replica.ts';
+import { revision, state, thread } from '../replica.ts';
 import { following } from '../scroll/follow.ts';
 import { active, Completions, completeWith, completions } from './completions.tsx';
 import { caret, draft, setDraft, writeDraft } from './draft.ts';
@@ -32,6 +34,11 @@ export function Composer(): VNode {
 function inTurn(): boolean {
   return state.value.status === 'running' || state.value.status === 'waiting';
 }
+
+/** Commands and subagents can outlive their turn. */
+const inBackground = computed(
+  () => state.value.status === 'idle' && (revision.value, thread.entries.some(isUnfinished)),
+);
 
 function send(steer: boolean): void {
   const text = draft.value;
@@ -136,7 +143,13 @@ function SendButtons(): VNode {
           onClick={() => send(false)}
         />
       )}
-      {busy && <IconButton icon="stop-circle" label="Stop" onClick={() => post({ type: 'stop' })} />}
+      {(busy || inBackground.value) && (
+        <IconButton
+          icon="stop-circle"
+          label={busy ? 'Stop' : 'Stop Background Work'}
+          onClick={() => post({ type: 'stop' })}
+        />
+      )}
     </div>
   );
 }

@@ -20,7 +20,7 @@ export const STOP_REASONS: Record<StopReason, string> = {
   end_turn: '',
   max_tokens: 'Cut off at the output limit',
   max_turn_requests: 'Stopped at the limit of requests for one turn',
-  refusal: 'The agent declined to go on',
+  refusal: 'Refused. The agent will not remember this message',
   cancelled: 'Stopped',
   failed: 'Failed',
 };

@@ -47,7 +47,8 @@ function EntryView({ at }: { at: number }): VNode | null {
   const entry = useEntry(at);
   // One entry that cannot be drawn must not take the chat with it.
   const [error] = useErrorBoundary();
-  if (!entry) return null;
+  // An agent can take back a reply.
+  if (!entry || (entry.kind === 'message' && entry.text === '')) return null;
   if (error) return <Output text={'text' in entry && entry.text ? entry.text : JSON.stringify(entry)} />;
   return (
     <div class="entry" data-kind={entry.kind} data-at={at}>

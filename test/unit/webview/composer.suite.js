@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { busyChat, user } from './entries.js';
+import { busyChat, tool, user } from './entries.js';
 import { eventually, openPage } from './stand-in-host.js';
 
 export function composerSuite() {
@@ -33,6 +33,14 @@ export function composerSuite() {
     await host.expect({ type: 'send', text: 'now', steer: true });
     await host.button('Stop').click();
     await host.expect({ type: 'stop' });
+  });
+
+  it('offers Stop for as long as a command outlives its turn', async () => {
+    const host = await openPage([tool('npm start', { status: 'running', background: true })]);
+    await host.button('Stop Background Work').click();
+    await host.expect({ type: 'stop' });
+    await host.patch({ op: 'set', at: 0, fields: { status: 'cancelled' } });
+    await host.button('Stop Background Work').waitFor({ state: 'detached' });
   });
 
   it('reports the first letter of a draft at once, and keeps each draft with its chat', async () => {
