@@ -203,4 +203,26 @@ describe('review in the editor', () => {
     await editor.answer('reading the change', 'Cancel');
     assert.equal((await running).status, 'cancelled');
   });
+
+  it('offers what a split review found when a pass is cut off, and gives threads to findings in sight', async () => {
+    await editor.execute('notifications.clearAll');
+    writeFiles(editor.folder, { 'a.txt': 'first\n'.repeat(6000), 'b.txt': 'second\n'.repeat(6000) });
+    const claims = Array.from({ length: 120 }, (_, n) =>
+      claim({ file: 'a.txt', line: 50 * n + 1, endLine: 50 * n + 1, title: `Defect ${n}` }),
+    );
+    editor.agent.script([{ say: reply(claims) }], { when: '+first' });
+    editor.agent.script([{ stop: 'max_tokens' }], { when: '+second' });
+    await editor.execute('parley.reviewWorkingTree', { agent: 'fake' });
+    await editor.answer('Incomplete, 120 findings, 1 file not reviewed', 'Show Review');
+    await thread('Defect 0').waitFor();
+    await editor.evaluate((vscode) =>
+      vscode.window.visibleTextEditors
+        .find(({ document }) => document.uri.path.endsWith('a.txt'))
+        .revealRange(new vscode.Range(5500, 0, 5500, 0), vscode.TextEditorRevealType.InCenter),
+    );
+    await editor.page
+      .locator('.margin-view-overlays > div', { hasText: '5501' })
+      .locator('.comment-thread-unresolved')
+      .waitFor();
+  });
 });
