@@ -14,10 +14,15 @@ export async function openWithSecondFolder(editor, folder, name) {
   }, file);
   await editor.page.getByText('two (Workspace)').first().waitFor();
   const row = editor.page.getByRole('treeitem', { name });
-  // The editor in a browser can start before it has read a workspace file. It reads it again when the file changes.
+  // The editor in a browser can start before it has read a workspace file. A change to the file does not
+  // always make it read again, and then only a reload does.
   await until('the second folder', async () => {
     fs.appendFileSync(file, '\n');
-    await row.waitFor({ timeout: 3000 });
+    await row.waitFor({ timeout: 8000 }).catch(async (error) => {
+      await editor.page.reload();
+      await editor.page.getByText('two (Workspace)').first().waitFor();
+      throw error;
+    });
     return true;
   });
   // A folder that comes late is folded.
