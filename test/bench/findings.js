@@ -75,7 +75,9 @@ const inMemory = ({ files, claims }) =>
     const answer = reply(claims);
     let findings;
     const panel = await timed(async () => {
-      const said = ['Ada', 'Bo'].flatMap((agent) => readAnswer(answer).claims.map((each) => ({ agent, claim: each })));
+      const said = ['Claude', 'Codex'].flatMap((agent) =>
+        readAnswer(answer).claims.map((each) => ({ agent, claim: each })),
+      );
       findings = await findingsOf(said, [], async () => texts);
     });
     if (findings.length !== claims.length) throw new Error(`The panel made ${findings.length} findings.`);

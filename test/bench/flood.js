@@ -48,7 +48,7 @@ export async function inWindow(options, use) {
   }
 
   try {
-    return await use(Object.assign(editor, { newChat, timings }));
+    return await use(Object.assign(editor, { newChat, timings, flood: agent }));
   } catch (error) {
     console.error(`Screenshot: ${await editor.screenshot('bench-failure')}`);
     throw error;

@@ -26,6 +26,7 @@ export async function measure() {
       const activation = await until('activation', () => editor.evaluate(activationMs));
       const children = processesUnder(editor.pid).length;
       const first = await openView(editor);
+      await until('the agent to start', () => editor.flood.received('session/new').length > 0);
       await editor.execute('workbench.action.closeSidebar');
       return { activation, children, first, again: await openView(editor) };
     }),
