@@ -2,6 +2,7 @@
 import path from 'node:path';
 import { stringify } from 'smol-toml';
 import which from 'which';
+import { fakeGcloud } from '../fake-gcloud.js';
 import { root, tempFolder, writeFiles } from '../folders.js';
 
 const BUILT_IN = ['claude', 'claude-vertex', 'codex', 'gemini'];
@@ -17,11 +18,15 @@ export function agentEnv(model, agent, script = agent) {
   }[agent];
 }
 
+let gcloud;
+
 /** An environment built from nothing, with the agents, Node and git on its PATH. */
 export function bareEnv(home) {
   const { SystemRoot, PATHEXT, ComSpec, TEMP } = process.env;
   const windows = process.platform === 'win32';
   const programs = [
+    // A real gcloud can lie beside git, and it asks for the cloud's metadata whatever it is told to do.
+    (gcloud ??= fakeGcloud()).bin,
     path.dirname(process.execPath),
     path.join(root, 'node_modules/.bin'),
     path.dirname(which.sync('git')),
