@@ -66,6 +66,11 @@ export class Chat extends EventEmitter<Events> {
     return this.isEmpty && !this.hasUnsent && this.arriving.size === 0 && !this.session.thread.meta.title;
   }
 
+  /** Commands and subagents can outlive their turn. */
+  get isWorking(): boolean {
+    return this.session.inTurn || this.session.reducer.busy;
+  }
+
   get attachments(): Attachment[] {
     return [...this.unsent.attachments, ...(this.selection ? [this.selection] : [])];
   }

@@ -21,17 +21,13 @@ export function registerAttention({ chats, sessions, context }: Parley): void {
     if ((await show(inNotification(text), 'Show Chat')) && !session.closed) await chats.reveal(chat);
   }
 
-  let wasRunning = false;
   function mark(): void {
     const badge = sessions.requests.list().length + chats.all().filter(({ unread }) => unread).length;
-    const running = chats.all().some(({ session }) => session.inTurn);
     const sidebar = chats.sidebar?.host;
     if (sidebar && 'show' in sidebar && badge !== (sidebar.badge?.value ?? 0)) {
       // The editor keeps showing the last number if the badge is unset, but hides a zero.
       sidebar.badge = { value: badge, tooltip: 'Waiting requests and unread chats' };
     }
-    if (running !== wasRunning) void vscode.commands.executeCommand('setContext', 'parley.running', running);
-    wasRunning = running;
   }
 
   chats.on('created', (chat) => chat.session.on('turnEnded', (result) => void announce(chat, result)));

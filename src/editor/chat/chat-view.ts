@@ -25,6 +25,7 @@ export class ChatView {
   /** Present while the page is loaded. A hidden view has no page, and costs nothing. */
   private feed?: Feed;
   private loaded = false;
+  private findsOnLoad = false;
   private sent?: ChatState;
   private refreshing = false;
   private pong?: PromiseWithResolvers<void>;
@@ -58,6 +59,11 @@ export class ChatView {
   /** A page that has yet to load does this by itself. */
   focusComposer(): void {
     if (this.feed) this.onCompose('');
+  }
+
+  find(): void {
+    this.findsOnLoad = !this.feed;
+    if (this.feed) this.post({ type: 'find' });
   }
 
   /** Whether the user is here and typing nothing. It asks the page first, since word of a keystroke may be on its way. */
@@ -138,6 +144,7 @@ export class ChatView {
       otherPrompts: this.owner.promptsBeside(chat),
       ...this.feed.snapshot(),
     } satisfies HostMessage);
+    if (this.findsOnLoad) this.find();
     void delivered.then(() => this.feed && this.chat === chat && this.owner.shown(chat));
   }
 

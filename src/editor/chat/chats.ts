@@ -51,6 +51,7 @@ export class Chats extends EventEmitter<Events> {
     this.tabs = new ChatTabs({
       extensionUri: context.extensionUri,
       mount: (panel) => this.views.mount(panel),
+      activated: (chat) => this.setCurrent(chat),
       closed: (chat) => this.tabClosed(chat),
     });
     this.layout = new Layout(home, this.open);
@@ -88,6 +89,10 @@ export class Chats extends EventEmitter<Events> {
 
   viewOfSession(id: string): ChatView | undefined {
     return this.views.showing(id);
+  }
+
+  isInTab(chat: Chat): boolean {
+    return this.tabs.of(chat) !== undefined;
   }
 
   isVisible(chat: Chat): boolean {
@@ -170,14 +175,13 @@ export class Chats extends EventEmitter<Events> {
   private setCurrent(chat: Chat | undefined): void {
     if (chat?.readOnly) return;
     this.current = chat;
-    // A view's menu cannot say that it is the sidebar's, so its commands would reach the chat in the tab.
-    void vscode.commands.executeCommand('setContext', 'parley.inTab', Boolean(chat && this.tabs.of(chat)));
+    this.emit('changed');
   }
 
   private tabClosed(chat: Chat): void {
     if (chat.readOnly) return void chat.session.off('state', this.changed);
     // Closing a tab must not lose work or a draft: the chat goes back to the sidebar's list.
-    if (!chat.session.inTurn && !chat.session.reducer.busy && !chat.hasUnsent) return void this.close(chat);
+    if (!chat.isWorking && !chat.hasUnsent) return void this.close(chat);
     if (this.current === chat) this.setCurrent(this.inSidebar ?? chat);
     this.changed();
   }
@@ -190,7 +194,7 @@ export class Chats extends EventEmitter<Events> {
   }
 
   private sidebarChats(): Chat[] {
-    return this.all().filter((chat) => !this.tabs.of(chat));
+    return this.all().filter((chat) => !this.isInTab(chat));
   }
 
   private async refillSidebar(): Promise<void> {

@@ -8,12 +8,14 @@ import { registerAttention } from './attention.ts';
 import { TAB } from './chat-tabs.ts';
 import { SIDEBAR } from './chats.ts';
 import { closeChat } from './close.ts';
+import { registerContextKeys } from './context-keys.ts';
 import { continueWithAnother, selectAgent, selectModel } from './select.ts';
 
 export function registerChat(parley: Parley): void {
   const { context, chats, sessions, launcher } = parley;
   registerActions(parley);
   registerAttention(parley);
+  registerContextKeys(chats);
 
   sessions.hooks.push({
     async beforeTurn(session) {
@@ -53,6 +55,12 @@ export function registerChat(parley: Parley): void {
     if (chats.isVisible(chat) && !chat.session.conversation && !chat.session.inTurn) await chat.warm();
   }
 
+  async function inSight(): Promise<Chat> {
+    const chat = await chats.currentOrNew();
+    if (!chats.isVisible(chat)) await chats.reveal(chat);
+    return chat;
+  }
+
   command(parley, 'parley.openChat', async () => chats.reveal(await chats.currentOrNew()));
   command(parley, 'parley.newChat', async () => {
     await chats.restore();
@@ -60,17 +68,16 @@ export function registerChat(parley: Parley): void {
   });
   command(parley, 'parley.openChatInEditor', async () => {
     const chat = await chats.currentOrNew();
-    const inTab = chats.viewOf(chat) && chats.viewOf(chat) !== chats.sidebar;
-    chats.showInTab(inTab ? chats.create() : chat);
+    chats.showInTab(chats.isInTab(chat) ? chats.create() : chat);
   });
   command(parley, 'parley.closeChat', () => chats.current && closeChat(parley, chats.current));
   command(parley, 'parley.stop', () => {
-    const running = chats.all().filter(({ session }) => session.status !== 'idle' || session.reducer.busy);
+    const running = chats.all().filter(({ isWorking, session }) => isWorking || session.status !== 'idle');
     return (running.find((chat) => chat === chats.current) ?? running[0])?.session.stop();
   });
-  command(parley, 'parley.findInChat', () => chats.current && chats.viewOf(chats.current)?.post({ type: 'find' }));
+  command(parley, 'parley.findInChat', async () => chats.viewOf(await inSight())?.find());
   command(parley, 'parley.selectAgent', async () => selectAgent(parley, await chats.currentOrNew()));
-  command(parley, 'parley.selectModel', async () => selectModel(parley, await chats.currentOrNew()));
+  command(parley, 'parley.selectModel', async () => selectModel(parley, await inSight()));
   command(parley, 'parley.continueWithAnotherAgent', async () =>
     continueWithAnother(parley, await chats.currentOrNew()),
   );
