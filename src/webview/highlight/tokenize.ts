@@ -38,7 +38,9 @@ export function tokenize({ language, code, context }: Code): Token[] {
   let toSkip = lead.length;
   const visit = (node: Node, outer?: TokenKind): void => {
     if (node.type === 'element') {
-      const kind = kindOf(node.properties.className as string[]) ?? outer;
+      const own = kindOf(node.properties.className as string[]);
+      // Outside a tag it is a key or a parameter, which light themes would otherwise paint red.
+      const kind = own === 'attr' && outer !== 'tag' ? 'property' : (own ?? outer);
       for (const child of node.children) visit(child, kind);
     } else if (node.type === 'text') {
       const text = node.value.slice(Math.max(0, toSkip));

@@ -29,6 +29,7 @@ describe('colouring code', () => {
     assert.equal(found.total, 'title');
     assert.equal(found.const, 'keyword.declaration');
     assert.equal(found.return, 'keyword.control');
+    assert.deepEqual([kinds('ts', 'f({ id: 1 })').id, kinds('html', '<a id="b">').id], ['property', 'attr']);
     assert.equal(kinds('shell', 'echo "hi"')['"hi"'], 'string');
   });
 
