@@ -9,6 +9,7 @@ export class Layout {
   /** For a tool call, the consecutive calls that it is among. */
   readonly runs = new Map<number, number[]>();
   latestPlan: number | undefined;
+  latestPrompt = -1;
 
   constructor(private next: number) {}
 
@@ -21,6 +22,7 @@ export class Layout {
   private place(entry: Entry, at: number): void {
     if (entry.kind === 'subagent') this.rows.set(at, []);
     if (entry.kind === 'plan' && entry.parent === undefined) this.latestPlan = at;
+    if (entry.kind === 'user' && entry.parent === undefined) this.latestPrompt = at;
     // Until its subagent is loaded, an entry stands in the chat itself.
     const rows = this.rows.get(entry.parent ?? TOP) ?? (this.rows.get(TOP) as number[]);
     const folds = entry.kind === 'tool' && entry.tool !== 'switch_mode';

@@ -15,7 +15,7 @@ export const loadedFrom = signal(0);
 export const revision = signal(0);
 let arranged = new Layout(0);
 /** Changes when entries come or go. */
-export const layout = signal<Pick<Layout, 'rows' | 'runs' | 'latestPlan'>>(arranged);
+export const layout = signal<Pick<Layout, 'rows' | 'runs' | 'latestPlan' | 'latestPrompt'>>(arranged);
 export const state = signal<ChatState>({
   agentName: '',
   billing: '',
@@ -63,8 +63,8 @@ function load(from: number, entries: Entry[]): void {
 
 function arrange(afresh: boolean): void {
   if (afresh) arranged = new Layout(loadedFrom.value);
-  const { rows, runs, latestPlan } = arranged.extend(thread.entries);
-  layout.value = { rows, runs, latestPlan };
+  const { rows, runs, latestPlan, latestPrompt } = arranged.extend(thread.entries);
+  layout.value = { rows, runs, latestPlan, latestPrompt };
 }
 
 function replace(tail: { seq: number; meta: ThreadMeta; from: number; entries: Entry[] }): void {

@@ -9,7 +9,7 @@ import { Markdown } from '../markdown/markdown.tsx';
 import { layout, state, thread } from '../replica.ts';
 import { Changes } from './changes.tsx';
 import { ContentView } from './content.tsx';
-import { FailureView } from './failure.tsx';
+import { TurnFailure } from './failure.tsx';
 import { FoldButton, useFold } from './fold.tsx';
 import { Plan } from './plan.tsx';
 import { StatusIcon } from './status.tsx';
@@ -42,7 +42,7 @@ export function EntryBody({ at, entry }: { at: number; entry: Exclude<Entry, { k
     case 'notice':
       return <Notice entry={entry} />;
     case 'failure':
-      return <FailureView failure={entry.failure} />;
+      return <TurnFailure at={at} failure={entry.failure} />;
     case 'turn':
       return <TurnEnd entry={entry} />;
     case 'changes':

@@ -5,6 +5,13 @@ import { cutsOf, documents, fractions } from './markdown-samples.js';
 import { eventually, openPage } from './stand-in-host.js';
 
 export function transcriptSuite() {
+  it('takes the remedies off a failure once the chat has moved on', async () => {
+    const host = await openPage([{ kind: 'failure', failure: { cause: 'other', title: 'No', remedies: ['retry'] } }]);
+    await host.button('Try Again').waitFor();
+    await host.patch({ op: 'add', entry: user('Once more') });
+    await host.button('Try Again').waitFor({ state: 'detached' });
+  });
+
   it('draws any chunking of Markdown as it draws the whole', async () => {
     const host = await openPage();
     await host.page.setViewportSize({ width: 360, height: 6000 });
