@@ -68,6 +68,20 @@ describe('first run', () => {
     await editor.execute('notifications.hideList');
   }
 
+  /** Waits until the palette has `wanted`, and no other, of one command that needs no chat and three that do. */
+  async function offers(wanted) {
+    const names = ['New Chat', 'Close Chat', 'Find in Chat', 'Delete Chat'];
+    await until(`only ${wanted} in the palette`, async () => {
+      await editor.page.keyboard.press('F1');
+      await editor.quickInput.locator('input[type=text]').fill('>Parley: Chat', { timeout: 3000 });
+      const rows = (await editor.picks()).join();
+      await editor.page.keyboard.press('Escape');
+      return names.filter((name) => rows.includes(`Parley: ${name}`)).join(', ') === wanted;
+    });
+  }
+
+  it('offers no command for a chat before there is one', () => offers('New Chat'));
+
   it('installs Claude from the empty chat with one click and no registry', async () => {
     await editor.command('Parley: Open Chat');
     const chat = await editor.chat();
@@ -93,11 +107,22 @@ describe('first run', () => {
     assert.equal(editor.model.script('claude').requests.at(-1).headers['x-api-key'], 'made-up-typed-key');
   });
 
+  it('then offers a chat’s commands, and finds in one that is out of sight', async () => {
+    await offers('New Chat, Close Chat, Find in Chat, Delete Chat');
+    await editor.execute('workbench.view.explorer');
+    await editor.command('Parley: Find in Chat');
+    await (await editor.chat()).frame.locator('.find input:focus').press('Escape');
+  });
+
   it('leads through the Vertex AI set-up to an answer', async () => {
     await start('parley.selectAgent');
     await editor.pick('Claude (Vertex AI)');
     const chat = await editor.chat();
     await remedy(chat, 'setUpVertex');
+    await step('made-up-project');
+    await editor.input('My Project');
+    await step('A project id is');
+    await editor.quickInput.locator('input[type=text]').fill('');
     for (const choice of ['made-up-project', 'global', 'sonnet']) await editor.pick(choice);
     await notified('will bill made-up-project');
     await chat.waitFor('Work with Claude (Vertex AI)');
@@ -108,6 +133,14 @@ describe('first run', () => {
       editor.model.script('claude-vertex').requests.at(-1).url,
       /projects\/made-up-project\/locations\/global/,
     );
+  });
+
+  it('saves no entry that gives no skill', async () => {
+    await editor.command('Parley: Add Skills');
+    await step('A folder, or a git URL');
+    await editor.input('~/nowhere');
+    await notified('There is no such folder');
+    assert.deepEqual(await setting('skills'), []);
   });
 
   it('adds a skill and attaches it to the chat as a chip', async () => {

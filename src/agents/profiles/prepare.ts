@@ -108,7 +108,7 @@ export async function programOf(profile: Profile, scope: Scope): Promise<Program
     cause: 'missing',
     title: installable ? `${profile.name} is not installed.` : `The program for ${profile.name} was not found.`,
     advice: installable
-      ? `Parley can install it for you. It also finds ${product?.bin ?? 'the program'} on the PATH.`
+      ? `Parley can install it for you, or use your own ${product?.bin ?? 'copy'} if you put that on the PATH.`
       : `"${command}" is not a program on the PATH or at that path. Correct ${where}.command.${spaces}`,
     remedies: installable ? ['install', 'selectAgent'] : ['openSettings', 'retry'],
   });

@@ -2,9 +2,15 @@ import * as vscode from 'vscode';
 import { credentialsState, GCLOUD_INSTALL, gcloudLine } from '../../agents/profiles/gcloud.ts';
 import { configFailure } from '../../agents/config/check.ts';
 import type { Parley } from '../parley.ts';
-import { cancellable, runInTerminal } from './steps.ts';
+import { cancellable, runInTerminal, tell } from './steps.ts';
 
-export async function cloudLogin({ launcher }: Parley): Promise<boolean> {
+export async function cloudLogin(parley: Parley): Promise<boolean> {
+  const done = await runLogin(parley);
+  if (done) tell('Logged in to Google Cloud.');
+  return done;
+}
+
+async function runLogin({ launcher }: Parley): Promise<boolean> {
   const { host } = launcher;
   if (host.env.GOOGLE_APPLICATION_CREDENTIALS) {
     const title = `GOOGLE_APPLICATION_CREDENTIALS names ${host.env.GOOGLE_APPLICATION_CREDENTIALS}, so a gcloud login would not be used.`;
@@ -42,5 +48,5 @@ export async function ensureCredentials(parley: Parley): Promise<boolean> {
     `Vertex AI needs Application Default Credentials, and ${problem}.`,
     'Log In',
   );
-  return answer !== undefined && cloudLogin(parley);
+  return answer !== undefined && runLogin(parley);
 }

@@ -25,15 +25,17 @@ export async function askSecret(
   return true;
 }
 
-export async function setSecret(parley: Parley): Promise<boolean> {
+export async function setSecret(parley: Parley): Promise<void> {
   const { agents, mcpServers } = parley.launcher.host.settings();
   const name = await pickOrType({
     title: 'Set Secret',
-    placeholder: 'Choose or type the NAME in ${secret:NAME}',
+    placeholder: 'Name the secret. Your settings can then use it as ${secret:NAME}.',
     pattern: /^[^\s${}]+$/,
+    rule: 'A name has no spaces, braces or $',
     suggestions: [secretNames([agents, mcpServers]).map((value) => ({ value }))],
   });
-  return name !== undefined && askSecret(parley, name);
+  if (name && (await askSecret(parley, name)))
+    tell(`The secret is stored. Use it as \${secret:${name}} in parley.agents or parley.mcpServers.`);
 }
 
 /** Asks for an API key. Resolves to the profile that is now billed to it. */

@@ -13,16 +13,19 @@ export interface Prompt {
   placeholder: string;
   /** What a typed value has to look like. */
   pattern: RegExp;
+  /** The pattern in words, for a typed value that does not fit it. */
+  rule: string;
   /** Shown as each list arrives, in this order. */
   suggestions: (Suggestion[] | Promise<Suggestion[]>)[];
 }
 
 /** A quick-pick that also takes a value that it does not list, and does not wait for slow suggestions. */
-export function pickOrType({ pattern, suggestions, ...appearance }: Prompt): Promise<string | undefined> {
+export function pickOrType({ pattern, rule, suggestions, ...appearance }: Prompt): Promise<string | undefined> {
   const picker = Object.assign(vscode.window.createQuickPick(), appearance, {
     ignoreFocusOut: true,
     matchOnDescription: true,
   });
+  const misfit = { label: rule, iconPath: new vscode.ThemeIcon('warning'), alwaysShow: true };
   const arrived = suggestions.map((list) => (Array.isArray(list) ? list : undefined));
 
   function show(): void {
@@ -34,7 +37,7 @@ export function pickOrType({ pattern, suggestions, ...appearance }: Prompt): Pro
     const typed = picker.value.trim();
     if (pattern.test(typed) && !rows.has(typed))
       rows.set(typed, { label: typed, description: 'Use as typed', alwaysShow: true });
-    picker.items = [...rows.values()];
+    picker.items = [...rows.values(), ...(typed && !pattern.test(typed) ? [misfit] : [])];
     picker.busy = arrived.includes(undefined);
   }
 
@@ -53,7 +56,7 @@ export function pickOrType({ pattern, suggestions, ...appearance }: Prompt): Pro
     picker.onDidChangeValue(show);
     picker.onDidAccept(() => {
       const [chosen] = picker.selectedItems;
-      if (!chosen) return;
+      if (!chosen || chosen === misfit) return;
       resolve(chosen.label);
       picker.hide();
     });

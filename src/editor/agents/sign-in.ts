@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import type { Launch } from '../../agents/launch.ts';
 import { profileOf } from '../../agents/profiles/launcher.ts';
 import type { Profile } from '../../agents/profiles/profile.ts';
-import { signInWays, type SignInWay } from '../../agents/profiles/sign-in.ts';
+import { signInSecrets, signInWays, type SignInWay } from '../../agents/profiles/sign-in.ts';
 import { secretNames } from '../../agents/profiles/variables.ts';
 import { authStatus, neutralPlace, signInLaunch, visit } from '../../agents/profiles/visit.ts';
 import { failureOf } from '../../model/failure.ts';
@@ -28,9 +28,17 @@ export async function signIn(parley: Parley, given?: string): Promise<boolean> {
   const agent = given ?? (await pickAgent(parley, 'Sign In'));
   if (!agent) return false;
   const profile = profileOf(agent, parley.launcher.host);
-  const done = await signInAs(parley, profile);
-  if (done) parley.launcher.refresh();
-  return done;
+  if (!(await signInAs(parley, profile))) return false;
+  parley.launcher.refresh();
+  // Adding a key may have changed the profile.
+  tell(outcomeFor(profileOf(agent, parley.launcher.host)));
+  return true;
+}
+
+function outcomeFor(profile: Profile): string {
+  const { name, vertex } = profile;
+  if (vertex) return `${name} uses your Google Cloud login.`;
+  return signInSecrets(profile).length > 0 ? `${name} uses the key that you stored.` : `Signed in to ${name}.`;
 }
 
 async function signInAs(parley: Parley, profile: Profile): Promise<boolean> {
@@ -117,7 +125,6 @@ async function authenticate(parley: Parley, launch: Launch, methodId: string): P
       return true;
     }),
   );
-  if (done) tell(`Signed in to ${launch.name}.`);
   return done ?? false;
 }
 

@@ -46,6 +46,7 @@ async function askSettings(host: LauncherHost, totalSteps: number): Promise<Vert
     step: 1,
     placeholder: 'Choose or type the id of the Google Cloud project to bill',
     pattern: /^[a-z\d][a-z\d.:-]{4,}[a-z\d]$/,
+    rule: 'A project id is six or more small letters, digits and hyphens',
     suggestions: [
       [{ value: current.project, description: 'Current' }],
       defaults.then((known) => [{ value: known.project, description: 'gcloud’s default' }]),
@@ -58,6 +59,7 @@ async function askSettings(host: LauncherHost, totalSteps: number): Promise<Vert
     step: 2,
     placeholder: 'Choose or type a region',
     pattern: /^[a-z][a-z\d-]+$/,
+    rule: 'A region looks like us-east5',
     suggestions: [
       [{ value: current.region, description: current.region === 'global' ? 'Has the most models' : 'Current' }],
       defaults.then((known) => [{ value: known.region, description: 'gcloud’s default' }]),
@@ -70,6 +72,7 @@ async function askSettings(host: LauncherHost, totalSteps: number): Promise<Vert
     step: 3,
     placeholder: 'Choose Claude’s model, or type a model id. It has to be enabled in the project.',
     pattern: /^[\w.@/[\]-]+$/,
+    rule: 'A model id has only letters, digits and . @ / - _ [ ]',
     suggestions: [[{ value: current.model, description: 'Current' }, ...vertexModels.map((value) => ({ value }))]],
   });
   return model ? { region, model, project } : undefined;

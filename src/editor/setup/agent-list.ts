@@ -73,9 +73,9 @@ export async function pickOffer(parley: Parley): Promise<Offer | undefined> {
 
 function rowsOf(parley: Parley, { listings, problem }: Listings): Row[] {
   const groups = Map.groupBy(offersOf(parley, listings), ({ installed, builtIn }) =>
-    installed ? 'Installed' : builtIn ? 'Built in' : 'Registry',
+    installed ? 'Installed' : builtIn ? 'Tested with Parley' : 'Registry',
   );
-  const rows = (['Installed', 'Built in', 'Registry'] as const).flatMap((label): Row[] => {
+  const rows = (['Installed', 'Tested with Parley', 'Registry'] as const).flatMap((label): Row[] => {
     const offers = (groups.get(label) ?? []).sort((a, b) => a.name.localeCompare(b.name));
     return [{ label, kind: vscode.QuickPickItemKind.Separator }, ...offers.map(rowOf)];
   });

@@ -14,10 +14,12 @@ export function registerSetup(parley: Parley): void {
   command(parley, 'parley.importAgents', async () => (await import('./import.ts')).importAgents(parley));
   command(parley, 'parley.attachSkill', async () => (await skills()).attachSkill(parley));
   command(parley, 'parley.reviewWithSkill', async () =>
-    (await skills()).runWithSkill(parley, 'parley.reviewWorkingTree'),
+    (await skills()).runWithSkill(parley, 'Review with Skill', 'parley.reviewWorkingTree'),
   );
-  command(parley, 'parley.rescueWithSkill', async () => (await skills()).runWithSkill(parley, 'parley.rescue'));
-  command(parley, 'parley.addSkills', async () => (await skills()).addSkills());
+  command(parley, 'parley.rescueWithSkill', async () =>
+    (await skills()).runWithSkill(parley, 'Rescue with Skill', 'parley.rescue'),
+  );
+  command(parley, 'parley.addSkills', async () => (await skills()).addSkills(parley));
   command(parley, 'parley.updateSkills', async () => (await skills()).fetchSkills(parley));
   sessions.hooks.push(skillsHook(launcher.host, () => vscode.workspace.getConfiguration('parley').get('skills')));
 

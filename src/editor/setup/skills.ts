@@ -3,9 +3,10 @@ import type { Work } from '../../agents/install/tool.ts';
 import { loadSkills, updateSkills, type Library } from '../../agents/skills/library.ts';
 import { attachmentOf, type Skill } from '../../agents/skills/skill.ts';
 import { isGitUrl, needsClone } from '../../agents/skills/sources.ts';
+import { count } from '../../model/format.ts';
 import { saveSetting, tell } from '../agents/steps.ts';
 import type { Parley } from '../parley.ts';
-import { inLabel } from '../plain-text.ts';
+import { inLabel, shorten } from '../plain-text.ts';
 import { showFailure } from '../remedies.ts';
 import { watched } from './work.ts';
 
@@ -13,15 +14,21 @@ type Row = vscode.QuickPickItem & { skill?: Skill };
 
 const setting = (): unknown => vscode.workspace.getConfiguration('parley').get('skills');
 
-export async function pickSkill(parley: Parley, title = 'Choose a Skill'): Promise<Skill | undefined> {
+/** Undefined if the user cancels a fetch. */
+async function libraryOf(parley: Parley, entries: unknown): Promise<Library | undefined> {
   const { host } = parley.launcher;
-  const load = (work: Work): Promise<Library> => loadSkills(setting(), work);
-  const slow = [setting()].flat().some((entry) => typeof entry === 'string' && needsClone(entry.trim(), host));
+  const load = (work: Work): Promise<Library> => loadSkills(entries, work);
+  const slow = [entries].flat().some((entry) => typeof entry === 'string' && needsClone(entry.trim(), host));
   const library = await (slow
     ? watched(parley, 'Fetching skills', load)
     : load({ host, signal: new AbortController().signal }));
+  showProblems(parley, library?.problems ?? []);
+  return library;
+}
+
+async function pickSkill(parley: Parley, title: string): Promise<Skill | undefined> {
+  const library = await libraryOf(parley, setting());
   if (!library) return undefined;
-  showProblems(parley, library.problems);
   const rows = [...Map.groupBy(library.skills, ({ source }) => source)].flatMap(([source, skills]): Row[] => [
     {
       label: inLabel(source.split(/[\\/]/).filter(Boolean).slice(-2).join('/')),
@@ -42,7 +49,7 @@ export async function pickSkill(parley: Parley, title = 'Choose a Skill'): Promi
     [...rows, { label: '', kind: vscode.QuickPickItemKind.Separator }, add],
     { title, placeHolder, matchOnDetail: true },
   );
-  return row === add && (await addSkills()) ? pickSkill(parley, title) : row?.skill;
+  return row === add && (await addSkills(parley)) ? pickSkill(parley, title) : row?.skill;
 }
 
 export async function attachSkill(parley: Parley): Promise<void> {
@@ -53,12 +60,13 @@ export async function attachSkill(parley: Parley): Promise<void> {
   await parley.chats.reveal(chat);
 }
 
-export async function runWithSkill(parley: Parley, command: string): Promise<unknown> {
-  const skill = await pickSkill(parley);
+export async function runWithSkill(parley: Parley, title: string, command: string): Promise<unknown> {
+  const skill = await pickSkill(parley, title);
   return skill && vscode.commands.executeCommand(command, { skill: skill.name });
 }
 
-export async function addSkills(): Promise<boolean> {
+/** Saves only an entry that gives a skill. */
+export async function addSkills(parley: Parley): Promise<boolean> {
   const entry = (
     await vscode.window.showInputBox({
       title: 'Add Skills',
@@ -71,8 +79,10 @@ export async function addSkills(): Promise<boolean> {
           : undefined,
     })
   )?.trim();
-  if (!entry) return false;
+  const skills = entry && (await libraryOf(parley, [entry]))?.skills;
+  if (!skills || skills.length === 0) return false;
   await saveSetting('skills', [...new Set([...[setting() ?? []].flat(), entry])]);
+  tell(`Added ${count(skills.length, 'skill')}: ${shorten(skills.map(({ name }) => name).join(', '), 200)}.`);
   return true;
 }
 
@@ -81,8 +91,8 @@ export async function fetchSkills(parley: Parley): Promise<void> {
   if (!result) return;
   const { updated, problems } = result;
   showProblems(parley, problems);
-  if (updated > 0) tell(`Updated the skills of ${updated} ${updated === 1 ? 'repository' : 'repositories'}.`);
-  else if (problems.length === 0) tell('parley.skills has no git URL. Folders need no update.');
+  if (updated > 0) tell(`Updated the skills of ${count(updated, 'repository', 'repositories')}.`);
+  else if (problems.length === 0) tell('There is nothing to update: none of your skills come from a git URL.');
 }
 
 function showProblems({ log }: Parley, problems: string[]): void {
