@@ -28,9 +28,11 @@ export function renderReport(sections: Section[], home: string): string {
       .replace(/[\\`*<[|]|(?<![A-Za-z\d])_/g, '\\$&');
 
   const lines = ['# Parley Doctor', ''];
-  const summary = sections.flatMap(({ title, problems }) =>
-    problems.map((problem) => `- **${inline(title)}:** ${inline(problem.title)}`),
-  );
+  const found = sections.flatMap(({ title, problems }) => problems.map((problem) => ({ where: title, problem })));
+  const summary = [...Map.groupBy(found, ({ problem }) => problem.title)].map(([what, places]) => {
+    const where = places.map((place) => place.where).join(', ');
+    return what.startsWith(`${where} `) ? `- ${inline(what)}` : `- **${inline(where)}:** ${inline(what)}`;
+  });
   lines.push(
     ...(summary.length > 0
       ? ['Needs attention (each fix is in its section):', '', ...summary]

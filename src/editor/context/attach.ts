@@ -38,7 +38,7 @@ export async function addToChat(parley: Parley, target?: unknown, selected?: unk
   let given: { attachment?: Attachment; text?: string; uris?: vscode.Uri[] };
   if (isOfEditor) {
     const uri = editor?.document.uri ?? uriOfTab();
-    if (!uri) throw new Error('Open a file or select some text first.');
+    if (!uri) return void vscode.window.showInformationMessage('Open a file or select some text first.');
     const attachment = editor && selectionAttachment(editor);
     given = attachment ? { attachment } : { uris: [uri] };
   } else if (target instanceof vscode.Uri) {
@@ -67,7 +67,7 @@ export async function addTerminalSelection(parley: Parley): Promise<void> {
   } finally {
     await clipboard.writeText(before);
   }
-  if (!selected) throw new Error('Select some text in the terminal first.');
+  if (!selected) return void vscode.window.showInformationMessage('Select some text in the terminal first.');
   const content = { type: 'text', text: `From the terminal:\n${fenced(selected)}` };
   await addToChat(parley, {
     attachment: { id: crypto.randomUUID(), label: 'Terminal selection', icon: 'terminal', content },

@@ -6,7 +6,8 @@ export async function insertCode(text: string): Promise<void> {
   const editor = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors].find(
     (one) => one && one.document.uri.scheme !== 'output',
   );
-  if (!editor) throw new Error('Open a file and put the cursor where the code is to go.');
+  if (!editor)
+    return void vscode.window.showInformationMessage('Open a file and put the cursor where the code is to go.');
   const { document, viewColumn } = editor;
   // A snippet takes on the indentation of its line. `appendText` keeps `$` and `}` as they are.
   const inserted = await editor.insertSnippet(new vscode.SnippetString().appendText(text));

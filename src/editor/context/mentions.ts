@@ -3,6 +3,7 @@ import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
+import { configFailure } from '../../agents/config/check.ts';
 import { isInside } from '../../agents/paths.ts';
 import type { Chat } from '../../chats/chat.ts';
 import { uncommittedDiff } from '../../jobs/rescue/diff.ts';
@@ -125,7 +126,8 @@ function specials(query: string, roots: string[]): Mention[] {
   const isMeant = (...words: string[]): boolean => words.some((word) => word.startsWith(query.toLowerCase()));
   const offers: Mention[] = [];
   if (isMeant('problems')) {
-    const description = count(problemsIn(roots).length, 'error or warning', 'errors and warnings');
+    const { length } = problemsIn(roots);
+    const description = length > 0 ? count(length, 'error or warning', 'errors and warnings') : 'No errors or warnings';
     offers.push(mention({ kind: 'problems' }, { label: 'problems', description, icon: 'warning' }));
   }
   for (const folder of isMeant('diff', 'git') ? roots : []) {
@@ -153,5 +155,5 @@ function mention(target: Target, shown: Omit<Mention, 'key'>): Mention {
 }
 
 function nothing(why: string): never {
-  throw new Error(why);
+  throw configFailure(why, undefined, []);
 }

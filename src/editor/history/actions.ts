@@ -93,7 +93,8 @@ export async function deletePast(parley: Parley, history: History, past: Past): 
 export async function exportPast(parley: Parley, past: Past): Promise<void> {
   const thread =
     openChatOf(parley, past)?.session.thread ?? (await parley.chats.open.store.read(past.id ?? ''))?.thread;
-  if (!thread?.entries.length) throw new Error('There is nothing in this chat to export.');
+  if (!thread?.entries.length)
+    return void vscode.window.showInformationMessage('There is nothing in this chat to export.');
   const name =
     past.title
       .replace(/[^\p{L}\p{N}]+/gu, '-')

@@ -4,7 +4,7 @@ import { reporting } from '../commands.ts';
 import { workspaceFolders } from '../folders.ts';
 import type { Parley } from '../parley.ts';
 import { deletePast, exportPast, openPast, renamePast } from './actions.ts';
-import { DELETE, EXPORT, MORE, RENAME, rowsOf, type Row } from './rows.ts';
+import { DELETE, EXPORT, MORE, NO_MATCH, RENAME, rowsOf, type Row } from './rows.ts';
 
 const FIRST_ROWS = 30;
 const REDRAW_MS = 50;
@@ -40,6 +40,7 @@ async function choose(parley: Parley, history: History, query: string): Promise<
     clearTimeout(timer);
     timer = undefined;
     const rows = rowsOf(parley, history, picker.value.trim(), limit);
+    if (rows.length === 0 && picker.value.trim() && !picker.busy) rows.push(NO_MATCH);
     const look = JSON.stringify(
       rows.map(({ label, description, detail, past }) => [label, description, detail, keyOf(past)]),
     );

@@ -15,6 +15,7 @@ export const RENAME = button('edit', 'Rename');
 export const EXPORT = button('markdown', 'Export as Markdown');
 export const DELETE = button('trash', 'Delete');
 export const MORE: Row = { label: 'Show More', iconPath: new vscode.ThemeIcon('ellipsis'), alwaysShow: true };
+export const NO_MATCH: Row = { label: 'No chat holds all of these words', alwaysShow: true };
 
 const ICONS = {
   idle: 'comment-discussion',
@@ -36,6 +37,7 @@ const relative = new Intl.RelativeTimeFormat('en');
 export function rowsOf(parley: Parley, history: History, query: string, limit: number): Row[] {
   const names = new Map(parley.launcher.agents().map(({ id, name }) => [id, name]));
   const nameOf = (agent: string): string => names.get(agent) ?? agent;
+  const folders = vscode.workspace.workspaceFolders?.length ?? 0;
   const matches = history.find(query, limit + 1);
   const rows = matches.slice(0, limit).flatMap(({ item: past, snippet }, at): Row[] => {
     const chat = openChatOf(parley, past);
@@ -44,7 +46,7 @@ export function rowsOf(parley: Parley, history: History, query: string, limit: n
     const facts = [
       past.id ? nameOf(past.agent) : `From ${nameOf(past.agent)}`,
       past.updated && ago(past.updated),
-      (!isHere || vscode.workspace.workspaceFolders?.length !== 1) && path.basename(past.cwd),
+      (!isHere || folders !== 1) && path.basename(past.cwd),
       state,
     ];
     const row: Row = {
@@ -57,7 +59,7 @@ export function rowsOf(parley: Parley, history: History, query: string, limit: n
       alwaysShow: true,
     };
     const before = matches[at - 1]?.item;
-    const opensOthers = !query && !isHere && (!before || history.isHere(before));
+    const opensOthers = !query && !isHere && folders > 0 && (!before || history.isHere(before));
     return opensOthers ? [{ label: 'Other folders', kind: vscode.QuickPickItemKind.Separator }, row] : [row];
   });
   const problems = [...history.problems].map(([agent, why]) => ({

@@ -67,7 +67,9 @@ export async function manageRules(): Promise<void> {
     };
   });
   if (rows.length === 0) {
-    return void vscode.window.showInformationMessage(`There are no rules, so Parley asks you every time. ${CAVEAT}`);
+    return void vscode.window.showInformationMessage(
+      'There are no rules, so every request of an agent comes to you. To make one, choose Add a Rule… on a request.',
+    );
   }
   const title = 'Permission Rules: tick those to revoke';
   const revoked = await vscode.window.showQuickPick(rows, { title, placeHolder: CAVEAT, canPickMany: true });

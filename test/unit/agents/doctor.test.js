@@ -61,6 +61,7 @@ describe('Doctor', () => {
     ]) {
       assert.match(section('Claude\n'), fact);
     }
+    assert.match(report, /^- Codex is not installed\.$/m);
     assert.match(section('Codex'), /not installed[^]*Parley: Install Agent/);
     assert.match(section('Broken'), /exited with code 127[^]*no licence[^]*Fix:/);
     assert.match(section('wrong'), /parley\.agents\.wrong\.args[^]*Fix:/);
