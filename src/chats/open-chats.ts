@@ -99,7 +99,7 @@ function closeInterruptedTurn({ session }: Chat): void {
   session.reducer.cancelUnfinished();
   for (const [at, entry] of session.thread.entries.entries()) {
     const wasActive = entry.kind === 'job' && (entry.status === 'running' || entry.status === 'waiting');
-    if (wasActive) session.reducer.set(at, { status: 'cancelled' });
+    if (wasActive) session.reducer.set(at, { status: 'interrupted' });
   }
   const last = session.thread.entries.findLast(
     ({ kind, parent }) => parent === undefined && (kind === 'user' || kind === 'turn'),

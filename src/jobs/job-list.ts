@@ -12,7 +12,16 @@ import { linkInChat } from './chat-link.ts';
 import { claim } from './claim.ts';
 import { abandoned, JobFiles } from './job-files.ts';
 import { JobRun } from './job-run.ts';
-import { isActive, isOrphan, type Job, type JobSpec, type RunOptions, type StartedJob, type Work } from './job.ts';
+import {
+  isActive,
+  isOrphan,
+  isRemovable,
+  type Job,
+  type JobSpec,
+  type RunOptions,
+  type StartedJob,
+  type Work,
+} from './job.ts';
 
 const MAX_AGE_MS = 30 * 24 * 60 * 60 * 1000;
 const MAX_JOBS = 200;
@@ -37,6 +46,7 @@ export class JobList extends EventEmitter<Events> {
     super();
     this.setMaxListeners(0);
     this.files = new JobFiles(storage);
+    sessions.on('opened', (session) => void this.relink(session).catch(this.warn));
   }
 
   /** Newest first. Those of other windows are as of the last `refresh`. */
@@ -134,7 +144,7 @@ export class JobList extends EventEmitter<Events> {
 
   /** Removes the jobs that are old or too many. */
   async prune(now = Date.now()): Promise<void> {
-    const spare = this.all().filter((job) => !isActive(job) && !job.unapplied);
+    const spare = this.all().filter(isRemovable);
     const stale = spare.filter(({ updated }, rank) => rank >= MAX_JOBS || now - updated > MAX_AGE_MS);
     for (const { id } of stale) await this.remove(id).catch(this.warn);
   }
@@ -176,6 +186,14 @@ export class JobList extends EventEmitter<Events> {
     await Promise.all([...this.runs.values()].map((run) => run.interrupt()));
   }
 
+  /** A stored chat's links say how its jobs stood when it was closed. */
+  private async relink(chat: Session): Promise<void> {
+    for (const { jobId } of chat.thread.entries.filter((entry) => entry.kind === 'job')) {
+      const job = await this.get(jobId);
+      if (job) linkInChat(chat, job, false);
+    }
+  }
+
   private async take<Data>(id: string): Promise<{ job: Job<Data>; release: () => void }> {
     const read = async (): Promise<Job<Data>> => {
       const job = await this.files.read(id);
@@ -208,7 +226,9 @@ export class JobList extends EventEmitter<Events> {
     });
     const chat = job.chatId === undefined ? undefined : this.sessions.find(job.chatId);
     const changed = (now: Job, starting = false): void => {
-      if (chat) linkInChat(chat, now, starting);
+      // Its chat may have been closed and opened again.
+      const linked = this.sessions.find(now.chatId ?? '') ?? chat;
+      if (linked) linkInChat(linked, now, starting);
       this.emit('changed');
     };
     const run = new JobRun(job, { files: this.files, changed, warn: this.warn }, options.signal);

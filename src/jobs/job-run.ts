@@ -1,6 +1,6 @@
 // One run of a job in this window, from its start or resumption to its end.
 import type { Session } from '../agents/session/session.ts';
-import { failureOf } from '../model/failure.ts';
+import { type Failure, failureOf } from '../model/failure.ts';
 import type { Patch } from '../model/patch.ts';
 import type { Cost, Tokens } from '../model/thread.ts';
 import { addCost, addTokens } from '../model/totals.ts';
@@ -53,8 +53,7 @@ export class JobRun<Data = unknown> implements JobContext<Data> {
     clearInterval(timer);
     this.firstSession.resolve(undefined);
     await Promise.all(this.recordings.map((recording) => recording.stop()));
-    // An agent that could not even start has failed, and would again.
-    const died = this.agentStarted && outcome.state === 'failed' && outcome.failure?.cause === 'crash';
+    const died = outcome.state === 'failed' && this.isInterrupted(outcome.failure);
     const unsent = this.messages.length > 0 ? UNSENT : '';
     const result = [outcome.result, unsent].filter(Boolean).join('\n\n') || undefined;
     this.change({ ...outcome, result, state: died ? 'interrupted' : outcome.state, progress: undefined });
@@ -72,6 +71,11 @@ export class JobRun<Data = unknown> implements JobContext<Data> {
     this.change({ state: 'interrupted', progress: undefined });
     this.cancelled.abort();
     await Promise.allSettled([...flushed, this.writing]);
+  }
+
+  isInterrupted(failure?: Failure): boolean {
+    // An agent that could not even start has failed, and would again.
+    return this.job.state === 'interrupted' || (this.agentStarted && failure?.cause === 'crash');
   }
 
   progress(text: string): void {

@@ -2,10 +2,7 @@
 import type { Session } from '../agents/session/session.ts';
 import type { Failure } from '../model/failure.ts';
 import { compact, money } from '../model/format.ts';
-import type { Cost, Tokens, WorkStatus } from '../model/thread.ts';
-
-/** A job is interrupted when its agent dies at work, or the window that ran it goes away. */
-export type JobState = WorkStatus | 'interrupted';
+import type { Cost, JobState, Tokens } from '../model/thread.ts';
 
 export interface JobSpec<Data = unknown> {
   /** `review`, `rescue`…: whose code shows its result and resumes it. */
@@ -71,6 +68,8 @@ export interface JobContext<Data = unknown> {
   watch(session: Session, label?: string, index?: number): void;
   /** Resolves once the change is on disk. */
   save(fields: Partial<Pick<Job<Data>, 'data' | 'title' | 'unapplied'>>): Promise<void>;
+  /** Whether the job counts as interrupted if its work ends now, with this failure or none. */
+  isInterrupted(failure?: Failure): boolean;
   /** The messages that could not be put into a running turn. They belong in the next prompt. */
   takeMessages(): string[];
 }
@@ -86,6 +85,15 @@ export interface StartedJob<Data = unknown> {
 
 export function isActive({ state }: Job): boolean {
   return state === 'running' || state === 'waiting';
+}
+
+export function isRemovable(job: Job): boolean {
+  return !isActive(job) && !job.unapplied;
+}
+
+/** An interrupted job is not finished: the user may yet resume it. */
+export function isClearable(job: Job): boolean {
+  return isRemovable(job) && job.state !== 'interrupted';
 }
 
 /** True until a window has found that the job's own went away, and has said so in its summary. */

@@ -54,6 +54,9 @@ export type ToolKind = (typeof TOOL_KINDS)[number];
 /** `waiting` means that the call waits for permission. */
 export type ToolStatus = 'pending' | 'waiting' | 'running' | 'completed' | 'failed' | 'rejected' | 'cancelled';
 export type WorkStatus = 'running' | 'waiting' | 'completed' | 'failed' | 'cancelled';
+
+/** A job is interrupted when its agent dies at work, or the window that ran it goes away. */
+export type JobState = WorkStatus | 'interrupted';
 export type StopReason = 'end_turn' | 'max_tokens' | 'max_turn_requests' | 'refusal' | 'cancelled' | 'failed';
 
 export interface Cost {
@@ -180,7 +183,7 @@ export interface JobEntry {
   kind: 'job';
   jobId: string;
   title: string;
-  status: WorkStatus;
+  status: JobState;
   cost?: Cost;
 }
 

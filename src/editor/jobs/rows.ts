@@ -1,7 +1,8 @@
 // How a job reads in the Jobs view.
 import * as vscode from 'vscode';
-import { elapsedOf, isActive, type Job, type JobState, spentOn } from '../../jobs/job.ts';
+import { elapsedOf, isActive, isClearable, type Job, spentOn } from '../../jobs/job.ts';
 import { duration } from '../../model/format.ts';
+import type { JobState } from '../../model/thread.ts';
 import { inLabel } from '../plain-text.ts';
 import { canResume, jobKinds } from './jobs.ts';
 
@@ -27,6 +28,8 @@ export function tagsOf(job: Job, here: boolean): string[] {
     ...(isActive(job) ? [here && 'cancellable'] : ended),
     canResume(job) && 'resumable',
     job.unapplied && 'kept',
+    isClearable(job) && 'clearable',
+    job.transcripts.length > 0 && 'transcript',
   ];
   return ['job', job.state, ...tags.filter((tag) => typeof tag === 'string')];
 }

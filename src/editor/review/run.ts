@@ -17,7 +17,10 @@ import { currentFolders } from '../folders.ts';
 import { jobsOf } from '../jobs/jobs.ts';
 import type { Parley } from '../parley.ts';
 import { agentFor } from '../settings.ts';
+import { requireTrust } from '../trust.ts';
 import { reviewsOf } from './reviews.ts';
+
+export const UNTRUSTED = 'A review starts an agent, which needs a trusted workspace.';
 
 export interface ReviewHooks extends RunOptions {
   chatId?: string;
@@ -40,13 +43,7 @@ export interface ReviewJobData {
 /** Rejects if the review could not start. Once it has, failure and cancellation are in the report. */
 export async function review(parley: Parley, given: unknown, hooks: ReviewHooks = {}): Promise<Report> {
   const parsed = parseReviewOptions(given);
-  if (!vscode.workspace.isTrusted) {
-    throw new FailureError({
-      cause: 'refused',
-      title: 'A review starts an agent, which needs a trusted workspace.',
-      remedies: ['trustWorkspace'],
-    });
-  }
+  requireTrust(UNTRUSTED);
   const options = { ...parsed, cwd: parsed.cwd ?? currentFolders().cwd };
   const { board } = await reviewsOf(parley);
   const host: ReviewHost = {
@@ -75,11 +72,13 @@ export async function review(parley: Parley, given: unknown, hooks: ReviewHooks 
       hooks.onProgress?.(text);
     };
     report = await carryOut(prepared, { ...host, signal: job.signal, onSession, onProgress });
+    const failed = report.passes.find(({ failure }) => failure);
+    if (['failed', 'cancelled'].includes(report.status) && job.isInterrupted(failed?.failure))
+      report.interrupted = true;
     // A review that was called off before it found anything is not worth the place of the last one.
     if (report.status !== 'cancelled' || report.passes.some(({ failure }) => !failure)) {
       await board.add({ report: structuredClone(report), options, renames: [] });
-      const failed = report.passes.find(({ failure }) => failure)?.agent;
-      const agent = prepared.members.find(({ name }) => name === failed)?.agent ?? data.agent;
+      const agent = prepared.members.find(({ name }) => name === failed?.agent)?.agent ?? data.agent;
       await job.save({ data: { options, agent, reportId: report.id } });
     }
     return outcomeOf(report);

@@ -7,7 +7,7 @@ import { count } from '../../model/format.ts';
 import { inertBlocks } from '../../model/review/inert.ts';
 import { describeOpinion } from '../../model/review/markdown.ts';
 import { headline, placeOf } from '../../model/review/outcome.ts';
-import { openFindings, type Report, SKIP_REASONS } from '../../model/review/report.ts';
+import { type Report, SKIP_REASONS, standingFindings } from '../../model/review/report.ts';
 import { workspaceFolders } from '../folders.ts';
 import { inLabel } from '../plain-text.ts';
 import type { Board } from './board.ts';
@@ -42,6 +42,8 @@ export class ReviewTree implements vscode.TreeDataProvider<Node>, vscode.Disposa
       const open = board.open().length;
       this.view.badge = { value: open, tooltip: count(open, 'open finding') };
       void vscode.commands.executeCommand('setContext', 'parley.hasReviews', board.reviews.length > 0);
+      const fixable = board.reviews.slice(0, 1).some(({ report }) => standingFindings(report).length > 0);
+      void vscode.commands.executeCommand('setContext', 'parley.hasFindingsToFix', fixable);
     });
   }
 
@@ -88,11 +90,12 @@ function reviewItem(report: Report, all: StoredReview[]): vscode.TreeItem {
     tooltip: [report.title, headline(report), `${report.agents.join(', ')}, ${when}`].join('\n'),
     iconPath: reviewIcon(report),
     collapsibleState: report === all[0]?.report ? Expanded : Collapsed,
-    contextValue: openFindings(report).length > 0 ? 'review.open' : 'review',
+    contextValue: standingFindings(report).length > 0 ? 'review.open' : 'review',
   };
 }
 
-function reviewIcon({ status, verdict }: Report): vscode.ThemeIcon {
+function reviewIcon({ status, verdict, interrupted }: Report): vscode.ThemeIcon {
+  if (interrupted) return icon('debug-disconnect', 'list.warningForeground');
   if (verdict === 'approve') return icon('pass', 'testing.iconPassed');
   if (status === 'complete') return icon('comment-discussion');
   if (status === 'cancelled') return icon('circle-slash');
@@ -166,7 +169,7 @@ function rowsOf({ report }: StoredReview, marks: Mark[]): Node[] {
     summary ? [report.agents.length > 1 ? `${agent}: ${summary}` : summary] : [],
   );
   return [
-    ...Array.from(failures, ([title, detail]) => remark(title, icon('error', 'problemsErrorIcon.foreground'), detail)),
+    ...Array.from(failures, ([title, detail]) => remark(title, icon('output'), detail)),
     ...summaries.slice(0, 1).map((summary) => remark(summary, icon('quote'), summaries.slice(0, 8).join('\n\n'))),
     ...paged(report.id, inState('open')),
     ...group('Fixed', 'check-all', fixed.length, () => fixed),

@@ -44,7 +44,7 @@ export function headline(report: Report): string {
   const open = openFindings(report).length;
   const fixed = report.findings.filter(({ state }) => state === 'fixed' || state === 'applied').length;
   const parts: string[] = [];
-  if (report.status !== 'complete') parts.push(UNFINISHED[report.status]);
+  if (report.status !== 'complete') parts.push(report.interrupted ? 'Interrupted' : UNFINISHED[report.status]);
   if (open > 0) parts.push(count(open, 'finding'));
   else if (report.verdict === 'approve') parts.push('Approved');
   else if (report.status === 'complete') parts.push(report.findings.length > 0 ? 'Nothing open' : 'Needs attention');

@@ -85,6 +85,8 @@ export interface Report {
   startedAt: number;
   /** `partial`: a pass failed or a file was too large. */
   status: 'complete' | 'partial' | 'failed' | 'cancelled';
+  /** It failed because its agent died at work, or was cancelled because its window closed. */
+  interrupted?: boolean;
   /** Only a complete review can `approve`. */
   verdict: 'approve' | 'needs-attention' | 'incomplete';
   agents: string[];
@@ -113,6 +115,11 @@ export function isRefuted({ opinions }: Finding): boolean {
 
 export function openFindings(report: Report): Finding[] {
   return report.findings.filter(({ state }) => state === 'open');
+}
+
+/** The open findings that nobody refuted. */
+export function standingFindings(report: Report): Finding[] {
+  return openFindings(report).filter((finding) => !isRefuted(finding));
 }
 
 /** Most severe first, then by place. What another reviewer refuted goes last. */

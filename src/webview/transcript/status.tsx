@@ -1,10 +1,10 @@
 // Icons and words for work and its state. Nothing spins: an animation would repaint the page at full rate.
 import type { VNode } from 'preact';
-import type { ToolEntry, ToolKind, ToolStatus } from '../../model/thread.ts';
+import type { JobState, ToolEntry, ToolKind, ToolStatus } from '../../model/thread.ts';
 import { Icon } from '../controls.tsx';
 import { count } from '../../model/format.ts';
 
-const STATUSES: Record<ToolStatus, [icon: string, label: string]> = {
+const STATUSES: Record<ToolStatus | JobState, [icon: string, label: string]> = {
   pending: ['ellipsis', 'Pending'],
   waiting: ['bell-dot', 'Waiting for you'],
   running: ['circle-filled', 'Running'],
@@ -12,6 +12,7 @@ const STATUSES: Record<ToolStatus, [icon: string, label: string]> = {
   failed: ['error', 'Failed'],
   rejected: ['circle-slash', 'Rejected'],
   cancelled: ['debug-stop', 'Cancelled'],
+  interrupted: ['debug-disconnect', 'Interrupted'],
 };
 
 export const TOOLS: Record<ToolKind, { icon: string; noun: string; plural?: string }> = {
@@ -27,7 +28,7 @@ export const TOOLS: Record<ToolKind, { icon: string; noun: string; plural?: stri
   other: { icon: 'tools', noun: 'tool call' },
 };
 
-export function StatusIcon({ status }: { status: ToolStatus }): VNode {
+export function StatusIcon({ status }: { status: ToolStatus | JobState }): VNode {
   const [icon, label] = STATUSES[status];
   return (
     <span class={`status ${status}`}>

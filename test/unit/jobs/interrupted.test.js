@@ -60,6 +60,13 @@ describe('a job whose agent dies', () => {
     assert.deepEqual([job.state, error.failure?.cause], ['interrupted', 'crash']);
   });
 
+  it('is interrupted in its chat too', async () => {
+    agent.script(DYING);
+    const chat = host.sessions.open({ purpose: 'chat', agent: 'fake', cwd });
+    await host.run({ cwd, problem: 'It is broken', chatId: chat.id });
+    assert.equal(chat.thread.entries.find(({ kind }) => kind === 'job').status, 'interrupted');
+  });
+
   it('before it has started has failed', async () => {
     agent.behave({ start: [{ crash: 127 }] });
     assert.equal((await host.run({ cwd, problem: 'It is broken' })).state, 'failed');

@@ -109,6 +109,23 @@ describe('the job list', () => {
     );
   });
 
+  it('keeps its link true in a chat that was closed and opened again', async () => {
+    const chat = open('chat');
+    const [early, late] = [
+      await jobs.start({ ...spec, chatId: chat.id }, untilAborted),
+      await jobs.start({ ...spec, chatId: chat.id }, untilAborted),
+    ];
+    const thread = structuredClone(chat.thread);
+    await chat.close();
+    await jobs.cancel(early.id);
+    const again = sessions.open({ purpose: 'chat', agent: 'fake', cwd: spec.cwd, id: chat.id, thread });
+    const statuses = () => again.thread.entries.map(({ status }) => status);
+    await until('the end that it missed', () => statuses()[0] === 'cancelled');
+    await jobs.dispose();
+    await late.ended;
+    assert.deepEqual(statuses(), ['cancelled', 'interrupted']);
+  });
+
   it('shows a job as interrupted, with its output, once its window has closed', async () => {
     const { id, ended } = await jobs.start(spec, (context) => {
       const session = open();
@@ -132,7 +149,7 @@ describe('the job list', () => {
     const root = path.join(import.meta.dirname, '../../..');
     const url = (file) => pathToFileURL(path.join(root, file)).href;
     const script = `const { JobList } = await import('${url('src/jobs/job-list.ts')}');
-      const jobs = new JobList(${JSON.stringify(storage)}, {});
+      const jobs = new JobList(${JSON.stringify(storage)}, { on() {}, find() {} });
       console.log((await jobs.start(${JSON.stringify(spec)}, () => new Promise(() => {}))).id);
       process.stdin.resume();`;
     const args = ['--import', url('test/support/load-source.js'), '--input-type=module', '-e', script];
