@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
-import { describeFailure, failureOf } from '../model/failure.ts';
+import { describeFailure, failureOf, Inapplicable } from '../model/failure.ts';
 import type { Parley } from './parley.ts';
+import { inNotification } from './plain-text.ts';
 import { showFailure } from './remedies.ts';
 
 /** Registers a command whose failures reach the user with what to do about them. */
@@ -22,6 +23,7 @@ export async function reporting<Result>(
     return await run();
   } catch (error) {
     if (error instanceof vscode.CancellationError) return undefined;
+    if (error instanceof Inapplicable) return void vscode.window.showInformationMessage(inNotification(error.message));
     const failure = failureOf(error);
     log.error(describeFailure(failure));
     void showFailure(failure);

@@ -48,6 +48,9 @@ export class FailureError extends Error {
   }
 }
 
+/** There is nothing for a command to work on. Nothing went wrong, so the user is only informed. */
+export class Inapplicable extends Error {}
+
 export function describeFailure({ title, advice, detail }: Failure): string {
   return [title, advice, detail].filter(Boolean).join('\n');
 }

@@ -1,6 +1,6 @@
 // The user's repository, for reading only.
 import { join, resolve } from 'node:path';
-import { messageOf } from '../model/failure.ts';
+import { Inapplicable, messageOf } from '../model/failure.ts';
 import { Git, GitError, type GitOptions } from './git.ts';
 
 export interface Repository {
@@ -64,9 +64,9 @@ export async function findRepository(folder: string): Promise<Repository | null>
 }
 
 /** Says why `findRepository` has found none. */
-export async function notARepository(folder: string): Promise<GitError> {
+export async function notARepository(folder: string): Promise<Inapplicable> {
   const complaint = await userGit(folder).text(['rev-parse', '--git-dir']).catch(messageOf);
-  return new GitError(
+  return new Inapplicable(
     DISTRUSTED.test(complaint)
       ? `Git does not trust the repository of ${folder}, which is someone else’s. Add it to git’s safe.directory.`
       : `${folder} is not in a git repository, so there is no change to review.`,

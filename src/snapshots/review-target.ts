@@ -1,6 +1,7 @@
 // Turns what the user asked to have reviewed into two trees.
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { Inapplicable } from '../model/failure.ts';
 import type { ReviewTarget } from '../model/review/options.ts';
 import type { SkippedFile } from '../model/review/report.ts';
 import { baseline } from './baseline.ts';
@@ -61,7 +62,7 @@ export async function resolveTarget(store: Store, target: ReviewTarget, unsaved:
   if (target.kind === 'working-tree') return workingTree(store, repository, unsaved);
   if (target.kind === 'staged') return staged(store, repository);
   if (!repository.head && !(target.kind === 'branch' ? target.branch : target.commit)) {
-    throw new Error('The repository has no commits yet. Review the working tree instead.');
+    throw new Inapplicable('The repository has no commits yet. Review the working tree instead.');
   }
   if (target.kind === 'branch') return branch(store, repository, target.branch ?? 'HEAD', target.base);
   return commit(store, repository, target.commit ?? 'HEAD');

@@ -295,4 +295,11 @@ describe('an untrusted workspace', () => {
     await (await editor.chat()).frame.locator('[data-remedy="trustWorkspace"]').waitFor();
     assert.deepEqual(editor.agent.launches(), []);
   });
+
+  it('refuses a review and a rescue before it asks anything', async () => {
+    for (const [command, what] of Object.entries({ 'parley.panelReview': 'A review', 'parley.rescue': 'A rescue' })) {
+      await editor.execute(command);
+      await editor.notification(what).getByRole('button', { name: 'Manage Workspace Trust' }).waitFor();
+    }
+  });
 });

@@ -76,6 +76,8 @@ describe('rescue', () => {
     assert.equal(readText(editor.folder, 'a.txt'), lines('one', 6));
     await editor.answer('The check passes', 'Undo');
     await until('the undo', () => readText(editor.folder, 'a.txt') === lines(1, 6));
+    await editor.execute('parley.jobs.focus');
+    await row(/^Undone · /).waitFor();
   });
 
   it('starts from a diagnostic, from the terminal’s menu and from a failed turn', async () => {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { commitFiles, git, readText, writeFiles } from '../support/folders.js';
+import { commitFiles, git, readText, tempFolder, writeFiles } from '../support/folders.js';
 import { until } from '../support/until.js';
 import { useEditor } from '../support/workbench.js';
 import { block, claim, reply } from '../unit/review/samples.js';
@@ -224,5 +224,19 @@ describe('review in the editor', () => {
       .locator('.margin-view-overlays > div', { hasText: '5501' })
       .locator('.comment-thread-unresolved')
       .waitFor();
+  });
+
+  it('calls a review interrupted when its agent dies at work', async () => {
+    await editor.execute('notifications.clearAll');
+    writeFiles(editor.folder, { 'a.txt': 'short\n', 'b.txt': null });
+    editor.agent.script([{ say: 'So far' }, { crash: 1 }]);
+    await editor.execute('parley.reviewWorkingTree', { agent: 'fake' });
+    await editor.answer('Interrupted. Fake exited', 'Show Output');
+    await row(/^Working tree\s*Interrupted/).waitFor();
+  });
+
+  it('only informs, and asks nothing first, where there is no repository', async () => {
+    await editor.execute('parley.adversarialReview', { cwd: tempFolder() });
+    await editor.notification('not in a git repository').locator('.codicon-info').waitFor();
   });
 });

@@ -14,6 +14,7 @@ import { showText } from '../documents.ts';
 import { currentFolders, workspaceFolders } from '../folders.ts';
 import type { Parley } from '../parley.ts';
 import { inNotification, shorten } from '../plain-text.ts';
+import { requireTrust } from '../trust.ts';
 
 type Options = Unasked & { prompt?: string; problem?: string };
 
@@ -22,10 +23,7 @@ export async function approve(parley: Parley, what: string, folder: string, opti
   const risks = await risksOf(options, folder, workspaceFolders());
   if (!risks[0]) return;
   // The agent would be refused too, but a rescue would keep its options for when it is resumed.
-  if (!vscode.workspace.isTrusted) {
-    const title = `Nothing was started: ${what} needs a trusted workspace.`;
-    throw new FailureError({ cause: 'refused', title, remedies: ['trustWorkspace'] });
-  }
+  requireTrust(`Nothing was started: ${what} needs a trusted workspace.`);
   const whole = JSON.stringify(options, null, 2);
   const digest = createHash('sha256').update(whole).digest('hex');
   const key = `${folder}#${digest}`;

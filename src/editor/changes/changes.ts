@@ -15,7 +15,7 @@ import { deskFor, workspaceUri } from './desk.ts';
 import { showDiff } from './diff.ts';
 import { InlineChanges } from './inline.ts';
 import { OpenHunks } from './open-hunks.ts';
-import { RecentChanges } from './recent.ts';
+import type { RecentChanges } from './recent.ts';
 import { watchUserEdits } from './user-edits.ts';
 
 const TITLE_LENGTH = 40;
@@ -23,14 +23,15 @@ const MAX_OPENED = 10;
 
 export class Changes {
   readonly checkpoints: Checkpoints;
-  readonly recent: RecentChanges;
   readonly hunks: OpenHunks;
   private readonly inline: InlineChanges;
 
-  constructor({ context, sessions }: Parley) {
+  constructor(
+    { context, sessions }: Parley,
+    readonly recent: RecentChanges,
+  ) {
     const storage = context.globalStorageUri.fsPath;
     this.checkpoints = new Checkpoints(storage, sessions);
-    this.recent = new RecentChanges(context.workspaceState);
     this.hunks = new OpenHunks(storage, this.recent);
     this.inline = new InlineChanges(this.hunks);
     context.subscriptions.push(this.inline, watchUserEdits(this.checkpoints));

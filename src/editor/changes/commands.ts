@@ -5,10 +5,14 @@ import { loadChangeSet } from '../../jobs/checkpoints/change-set.ts';
 import type { Done, UndoTicket } from '../../jobs/checkpoints/decisions.ts';
 import type { Selection } from '../../jobs/checkpoints/steps.ts';
 import { changeSetsIn } from '../../jobs/checkpoints/thread-changes.ts';
+import { Inapplicable } from '../../model/failure.ts';
+import { count } from '../../model/format.ts';
 import type { ChatAction } from '../../model/messages.ts';
 import { inNotification } from '../plain-text.ts';
 import type { Changes } from './changes.ts';
 import { rangeOf } from './inline.ts';
+
+const NONE_IN_FILE = 'No change in this file is waiting for Keep or Undo.';
 
 export async function onChatAction(
   changes: Changes,
@@ -48,14 +52,14 @@ export async function restoreBefore(changes: Changes, session: Session, at: numb
 
 export async function showChanges(changes: Changes, chat?: Session): Promise<void> {
   const turn = changes.recent.lastTurn(chat?.id);
-  if (turn.length === 0) inform('No agent has changed a file yet, or all of it has been undone.');
-  else await changes.show(turn.map(({ id }) => id));
+  if (turn.length === 0) throw new Inapplicable('No agent has changed a file yet, or all of it has been undone.');
+  await changes.show(turn.map(({ id }) => id));
 }
 
 export async function undoLastTurn(changes: Changes, chat?: Session): Promise<void> {
   if (chat?.inTurn) await chat.stop();
   const turn = changes.recent.lastTurn(chat?.id);
-  if (turn.length === 0) return inform('There is no turn to undo.');
+  if (turn.length === 0) throw new Inapplicable('There is no turn to undo.');
   const done = await changes.undo(
     turn.map(({ id }) => ({ id })),
     true,
@@ -71,30 +75,32 @@ export async function redoChanges(changes: Changes, undoId: unknown): Promise<vo
     if (!done || done.skipped.length > 0) return;
     if (done.files.length > 0) return void vscode.window.setStatusBarMessage('The undo was taken back.', 5000);
   }
-  inform('There is no undo to take back.');
+  throw new Inapplicable('There is no undo to take back.');
 }
 
 export async function keepAllChanges(changes: Changes): Promise<void> {
   const open = changes.recent.open();
-  if (open.length === 0) return inform('No change is waiting for Keep or Undo.');
+  if (open.length === 0) throw new Inapplicable('No change is waiting for Keep or Undo.');
   for (const { id } of open) {
     const stored = await loadChangeSet(changes.checkpoints.storage, id).catch(() => null);
     if (stored) await changes.keep([{ id }]);
     else changes.recent.forget(id);
   }
+  const turns = new Set(open.map(({ turn }) => turn)).size;
+  vscode.window.setStatusBarMessage(`Kept the changes of ${count(turns, 'turn')}.`, 5000);
 }
 
 export async function keepChange(changes: Changes, target: unknown): Promise<void> {
-  await changes.keep(await hunkOf(changes, target));
+  await changes.keep([await hunkOf(changes, target)]);
 }
 
 export async function undoChange(changes: Changes, target: unknown): Promise<void> {
-  const selections = await hunkOf(changes, target);
-  if (selections.length > 0) await changes.undo(selections);
+  await changes.undo([await hunkOf(changes, target)]);
 }
 
 export async function showChange(changes: Changes, target: unknown): Promise<void> {
-  for (const { id, path } of await hunkOf(changes, target)) await changes.show([id], path);
+  const { id, path } = await hunkOf(changes, target);
+  await changes.show([id], path);
 }
 
 export async function keepFileChanges(changes: Changes, target: unknown): Promise<void> {
@@ -102,8 +108,7 @@ export async function keepFileChanges(changes: Changes, target: unknown): Promis
 }
 
 export async function undoFileChanges(changes: Changes, target: unknown): Promise<void> {
-  const selections = await fileOf(changes, target);
-  const done = selections.length > 0 && (await changes.undo(selections));
+  const done = await changes.undo(await fileOf(changes, target));
   if (done) offerRedo(`Undid the changes in ${described(done)}.`, done);
 }
 
@@ -111,25 +116,26 @@ export async function nextChange(changes: Changes): Promise<void> {
   const editor = vscode.window.activeTextEditor;
   const hunks = editor ? await changes.hunks.in(editor.document) : [];
   const next = hunks.find(({ start }) => start > (editor?.selection.active.line ?? 0)) ?? hunks[0];
-  if (!editor || !next) return;
+  if (!editor || !next) throw new Inapplicable(NONE_IN_FILE);
   const range = rangeOf(editor.document, next);
   editor.selection = new vscode.Selection(range.start, range.start);
   editor.revealRange(range, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
 }
 
 /** The hunk that a code lens names, or else the one at the cursor. */
-async function hunkOf(changes: Changes, target: unknown): Promise<Selection[]> {
-  if (target instanceof Object && 'hunk' in target) return [target as Selection];
+async function hunkOf(changes: Changes, target: unknown): Promise<Selection> {
+  if (target instanceof Object && 'hunk' in target) return target as Selection;
   const editor = vscode.window.activeTextEditor;
   const hunks = editor ? await changes.hunks.in(editor.document) : [];
   const hunk = editor && hunks.findLast((each) => rangeOf(editor.document, each).contains(editor.selection.active));
-  if (!hunk) inform('Put the cursor on a change by an agent first.');
-  return hunk ? [hunk.selection] : [];
+  if (!hunk) throw new Inapplicable('Put the cursor on a change by an agent first.');
+  return hunk.selection;
 }
 
 async function fileOf(changes: Changes, target: unknown): Promise<Selection[]> {
   const uri = target instanceof vscode.Uri ? target : vscode.window.activeTextEditor?.document.uri;
   const sets = uri ? await changes.hunks.setsOver(uri) : [];
+  if (sets.length === 0) throw new Inapplicable(NONE_IN_FILE);
   return sets.map(({ set, path }) => ({ id: set.id, path }));
 }
 
@@ -139,11 +145,9 @@ function described({ files, skipped }: Done): string {
 }
 
 function offerRedo(message: string, done: Done & UndoTicket): void {
+  if (done.files.length + done.skipped.length === 0)
+    void vscode.window.showInformationMessage('Nothing was left to undo: the files are as they were before.');
   if (done.files.length === 0) return;
   const redo = (): unknown => vscode.commands.executeCommand('parley.redoChanges', done.undoId);
   void vscode.window.showInformationMessage(inNotification(message), 'Redo').then((choice) => choice && redo());
-}
-
-function inform(message: string): void {
-  void vscode.window.showInformationMessage(inNotification(message));
 }

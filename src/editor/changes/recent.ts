@@ -1,5 +1,5 @@
 // This workspace's latest change sets, so that commands and editors find them whether or not their chat is open.
-import type * as vscode from 'vscode';
+import * as vscode from 'vscode';
 import type { Mark } from '../../jobs/checkpoints/change-set.ts';
 import type { UndoTicket } from '../../jobs/checkpoints/decisions.ts';
 
@@ -19,6 +19,9 @@ export interface Recent {
 }
 
 export class RecentChanges {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changed.event;
+
   constructor(private readonly memory: vscode.Memento) {}
 
   /** Oldest first. */
@@ -30,6 +33,16 @@ export class RecentChanges {
     return this.all().filter(({ state }) => state === 'open');
   }
 
+  areUndone(ids: string[]): boolean {
+    return ids.every((wanted) => this.all().some(({ id, state }) => id === wanted && state === 'undone'));
+  }
+
+  /** What can be done with them. The palette's entries in package.json go by these words. */
+  tags(): string[] {
+    const tags = { open: this.open(), undoable: this.lastTurn(), redoable: this.undos };
+    return Object.entries(tags).flatMap(([tag, list]) => (list.length > 0 ? tag : []));
+  }
+
   /** The latest turn that is not undone: the chat's or a job's, or any chat's if this one has changed nothing. */
   lastTurn(chatId?: string): Recent[] {
     const all = this.all();
@@ -39,18 +52,18 @@ export class RecentChanges {
   }
 
   async add(recent: Omit<Recent, 'state'>): Promise<void> {
-    await this.memory.update(SETS, [...this.all(), { ...recent, state: 'open' }].slice(-MAX_SETS));
+    await this.store(SETS, [...this.all(), { ...recent, state: 'open' }].slice(-MAX_SETS));
   }
 
   update(id: string, state: Mark): void {
-    void this.memory.update(
+    void this.store(
       SETS,
       this.all().map((each) => (each.id === id ? { ...each, state } : each)),
     );
   }
 
   forget(id: string): void {
-    void this.memory.update(
+    void this.store(
       SETS,
       this.all().filter((each) => each.id !== id),
     );
@@ -62,6 +75,12 @@ export class RecentChanges {
   }
 
   set undos(tickets: UndoTicket[]) {
-    void this.memory.update(UNDOS, tickets.slice(-MAX_UNDOS));
+    void this.store(UNDOS, tickets.slice(-MAX_UNDOS));
+  }
+
+  private store(key: string, list: unknown[]): Thenable<void> {
+    const stored = this.memory.update(key, list);
+    this.changed.fire();
+    return stored;
   }
 }

@@ -18,12 +18,18 @@ const WITH_TARGET = [
 ] as const;
 
 const loaded = new WeakMap<Parley, Promise<Changes>>();
+const recents = new WeakMap<Parley, RecentChanges>();
+
+export function recentOf(parley: Parley): RecentChanges {
+  if (!recents.has(parley)) recents.set(parley, new RecentChanges(parley.context.workspaceState));
+  return recents.get(parley)!;
+}
 
 export function changesOf(parley: Parley): Promise<Changes> {
   if (!loaded.has(parley))
     loaded.set(
       parley,
-      import('./changes.ts').then(({ Changes }) => new Changes(parley)),
+      import('./changes.ts').then(({ Changes }) => new Changes(parley, recentOf(parley))),
     );
   return loaded.get(parley)!;
 }
@@ -44,7 +50,12 @@ export function registerChanges(parley: Parley): void {
       .then(({ checkpoints }) => checkpoints.prepare(session))
       .catch(logFailure);
   });
-  if (new RecentChanges(context.workspaceState).open().length > 0) changes().catch(logFailure);
+  const recent = recentOf(parley);
+  const publish = (): unknown =>
+    vscode.commands.executeCommand('setContext', 'parley.changeTags', recent.tags().join(' '));
+  context.subscriptions.push(recent.onDidChange(publish));
+  publish();
+  if (recent.open().length > 0) changes().catch(logFailure);
 
   chats.onAction('changes', async (chat, action) =>
     (await commands()).onChatAction(await changes(), chat.session, action),

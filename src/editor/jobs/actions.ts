@@ -1,7 +1,7 @@
 // What the user can do with a job, from its row, the palette or a notification.
 import * as vscode from 'vscode';
-import { isActive, type Job } from '../../jobs/job.ts';
-import { describeFailure } from '../../model/failure.ts';
+import { isActive, isClearable, isRemovable, type Job } from '../../jobs/job.ts';
+import { describeFailure, Inapplicable } from '../../model/failure.ts';
 import { reporting } from '../commands.ts';
 import { showText } from '../documents.ts';
 import type { Parley } from '../parley.ts';
@@ -21,7 +21,7 @@ export async function chooseJob(
   const jobs = jobsOf(parley);
   if (typeof id === 'string') {
     const job = await jobs.get(id);
-    if (!job) throw new Error('That job is no longer kept.');
+    if (!job) throw new Inapplicable('That job is no longer kept.');
     return job;
   }
   await jobs.refresh();
@@ -33,7 +33,7 @@ export async function chooseJob(
       description: statusOf(job, jobs.runsHere(job.id)),
       detail: job.summary && inLabel(job.summary),
     }));
-  if (rows.length === 0) void vscode.window.showInformationMessage(`There is no job to ${purpose}.`);
+  if (rows.length === 0) throw new Inapplicable(`There is no job to ${purpose}.`);
   const chosen =
     rows.length > 1
       ? await vscode.window.showQuickPick(rows, { placeHolder: `Choose the job to ${purpose}` })
@@ -75,7 +75,8 @@ export async function cancelJob(parley: Parley, id: unknown): Promise<void> {
 export async function resumeJob(parley: Parley, id: unknown): Promise<unknown> {
   const job = await chooseJob(parley, id, 'resume', canResume);
   // A notification's Resume button can outlast the need for it.
-  if (!canResume(job)) throw new Error(`"${job.title}" ${isActive(job) ? 'is running' : 'has finished'} already.`);
+  if (!canResume(job))
+    throw new Inapplicable(`"${job.title}" ${isActive(job) ? 'is running' : 'has finished'} already.`);
   return jobKinds.get(job.kind)?.resume?.(job);
 }
 
@@ -85,7 +86,8 @@ export async function removeJob(parley: Parley, id: unknown): Promise<void> {
 
 export async function clearJobs(parley: Parley): Promise<void> {
   const jobs = jobsOf(parley);
-  const ended = jobsInWindow(jobs).filter((job) => isRemovable(job) && job.state !== 'interrupted');
+  const ended = jobsInWindow(jobs).filter(isClearable);
+  if (ended.length === 0) throw new Inapplicable('There is no finished job to clear.');
   for (const { id } of ended) await jobs.remove(id);
 }
 
@@ -106,8 +108,4 @@ export async function announceEnd(parley: Parley, job: Job): Promise<void> {
   const show = interrupted ? showWarningMessage : failure ? showErrorMessage : showInformationMessage;
   const chosen = await show(inNotification(text), ...Object.keys(buttons));
   if (chosen) await reporting(parley.log, buttons[chosen]!);
-}
-
-function isRemovable(job: Job): boolean {
-  return !isActive(job) && !job.unapplied;
 }

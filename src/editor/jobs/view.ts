@@ -71,12 +71,17 @@ export class JobsView implements vscode.TreeDataProvider<Row> {
     const jobs = jobsInWindow(this.jobs);
     this.shown = new Map(jobs.map((job) => [job.id, job]));
     // Drawing again closes an open hover, so the passing of time alone does not.
-    const timeless = jobs.map((job) => ({ ...job, elapsedMs: 0, updated: 0, here: this.jobs.runsHere(job.id) }));
+    const timeless = jobs.map((job) => ({
+      ...job,
+      elapsedMs: 0,
+      updated: 0,
+      tags: tagsOf(job, this.jobs.runsHere(job.id)),
+    }));
     if (isDeepStrictEqual(timeless, this.drawn)) return;
     this.drawn = timeless;
     [this.latest] = jobs.toSorted((a, b) => b.updated - a.updated);
     this.changes.fire(undefined);
-    const tags = new Set(jobs.flatMap((job) => tagsOf(job, this.jobs.runsHere(job.id))));
+    const tags = new Set(timeless.flatMap((job) => job.tags));
     void vscode.commands.executeCommand('setContext', 'parley.jobTags', [...tags].join(' '));
 
     const active = jobs.filter(isActive);

@@ -50,15 +50,14 @@ function showBox(
       alwaysShow: true,
     }));
     box.selectedItems = box.items.filter(({ clue }) => !unwanted.has(clue.id));
+    const question = `What is the problem?${listed.length > 0 ? ' The ticked items go along' : ''}`;
+    box.placeholder = draft.resume ? 'Anything to add? Press Enter to go on' : question;
   };
   const noteUnwanted = (): void => {
     for (const row of box.items) unwanted[box.selectedItems.includes(row) ? 'delete' : 'add'](row.clue.id);
   };
   Object.assign(box, {
     title: inLabel(describeDraft(parley, draft)),
-    placeholder: draft.resume
-      ? 'Anything to add? Press Enter to go on'
-      : 'What is the problem? The ticked items go along',
     value: draft.problem ?? '',
     buttons: choices,
     canSelectMany: true,
@@ -83,7 +82,10 @@ function showBox(
       noteUnwanted();
       if (found.length > 0) list([...clues, ...found]);
     });
-    box.onDidAccept(() => (box.value.trim() || draft.resume) && finish({ problem: box.value }));
+    box.onDidAccept(() => {
+      if (box.value.trim() || draft.resume) finish({ problem: box.value });
+      else box.placeholder = 'Say what is wrong first, such as: the login test fails';
+    });
     box.onDidTriggerButton((button) => finish({ problem: box.value, choice: button as Choice }));
     box.onDidHide(() => finish());
   });

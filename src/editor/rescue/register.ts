@@ -1,12 +1,13 @@
 import * as vscode from 'vscode';
 import type { Job } from '../../jobs/job.ts';
 import { isRescue } from '../../jobs/rescue/rescue.ts';
+import { recentOf } from '../changes/register.ts';
 import { command } from '../commands.ts';
 import { currentFolders } from '../folders.ts';
-import { jobKinds } from '../jobs/jobs.ts';
+import { jobKinds, jobsOf } from '../jobs/jobs.ts';
 import type { Parley } from '../parley.ts';
 import { PROBLEM_SOURCE } from '../review/places.ts';
-import { registerTerminalHistory } from '../terminal-history.ts';
+import { lastFailedCommand, registerTerminalHistory } from '../terminal-history.ts';
 import { stateName, tagsOf } from './tags.ts';
 
 const ON_A_RESULT = [
@@ -38,9 +39,9 @@ export function registerRescue(parley: Parley): void {
     command(parley, `parley.${name}`, async (id?: unknown) => (await result())[name](parley, id));
 
   jobKinds.set('rescue', {
-    tags: tagsOf,
-    stateName,
-    buttons,
+    tags: (job) => tagsOf(parley, job),
+    stateName: (job) => stateName(parley, job),
+    buttons: (job) => buttons(parley, job),
     canResume: () => true,
     resume: async (job) => (await start()).resumeRescue(parley, job),
     showResult: async (job) => (await result()).showResult(parley, job),
@@ -50,11 +51,15 @@ export function registerRescue(parley: Parley): void {
   const metadata = { providedCodeActionKinds: [vscode.CodeActionKind.QuickFix] };
   parley.context.subscriptions.push(
     vscode.languages.registerCodeActionsProvider({ scheme: 'file' }, { provideCodeActions }, metadata),
+    recentOf(parley).onDidChange(() => jobsOf(parley).emit('changed')),
+    vscode.window.onDidEndTerminalShellExecution(() =>
+      vscode.commands.executeCommand('setContext', 'parley.commandFailed', lastFailedCommand() !== undefined),
+    ),
   );
 }
 
-function buttons(job: Job): Record<string, () => unknown> | undefined {
-  const tags = tagsOf(job);
+function buttons(parley: Parley, job: Job): Record<string, () => unknown> | undefined {
+  const tags = tagsOf(parley, job);
   const run = (name: string) => () => vscode.commands.executeCommand(`parley.${name}`, job.id);
   const show = { 'Show Changes': run('showRescueChanges') };
   if (tags.includes('changes') && job.state !== 'completed') return { Resume: run('resumeJob'), ...show };

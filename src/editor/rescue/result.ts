@@ -16,11 +16,11 @@ import { hostOf } from './run.ts';
 import { type Tag, tagsOf } from './tags.ts';
 
 function choose(parley: Parley, id: unknown, purpose: string, tag: Tag): Promise<RescueJob> {
-  return chooseJob(parley, id, purpose, (job) => tagsOf(job).includes(tag)) as Promise<RescueJob>;
+  return chooseJob(parley, id, purpose, (job) => tagsOf(parley, job).includes(tag)) as Promise<RescueJob>;
 }
 
 export async function showResult(parley: Parley, job: Job): Promise<unknown> {
-  if (tagsOf(job).includes('unapplied')) return showRescueChanges(parley, job.id);
+  if (tagsOf(parley, job).includes('unapplied')) return showRescueChanges(parley, job.id);
   return job.transcripts.length > 0 && !job.failure
     ? showJobTranscript(parley, job.id, job.transcripts.length - 1)
     : showReport(parley, job);
@@ -72,7 +72,7 @@ export async function discardRescue(parley: Parley, id: unknown): Promise<void> 
       return;
   }
   await results.discardRescue(await hostOf(parley), job.id);
-  tell(parley, 'Discarded. You can still apply it from the Jobs view.');
+  tell(parley, 'The rescue was discarded. You can still apply it from the Jobs view.');
 }
 
 export async function reviewRescue(parley: Parley, id: unknown): Promise<unknown> {

@@ -40,4 +40,5 @@ export async function setUpCopies({ context }: Parley, cwd: string): Promise<voi
     { ...settings.inspect<object>('setup')?.globalValue, [cwd]: own },
     vscode.ConfigurationTarget.Global,
   );
+  vscode.window.setStatusBarMessage('Saved for this folder, in the setting parley.rescue.setup.', 5000);
 }

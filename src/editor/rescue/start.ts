@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import type { Job } from '../../jobs/job.ts';
 import type { RescueOptions } from '../../jobs/rescue/options.ts';
 import { isRescue } from '../../jobs/rescue/rescue.ts';
+import { Inapplicable } from '../../model/failure.ts';
 import { relativeTo } from '../../snapshots/snapshot.ts';
 import { rescueArgument } from '../api/arguments.ts';
 import { currentFolders } from '../folders.ts';
@@ -11,6 +12,7 @@ import type { Parley } from '../parley.ts';
 import { pickAgent } from '../pick-agent.ts';
 import { agentFor } from '../settings.ts';
 import { lastFailedCommand, recentCommands, terminalAttachment } from '../terminal-history.ts';
+import { requireTrust } from '../trust.ts';
 import { askForRescue } from './box.ts';
 import { cluesAtHand, diffClue, type Origin } from './context.ts';
 import { folderFor, rescue, type RescueExtras } from './run.ts';
@@ -63,8 +65,12 @@ export function rescueTerminal(parley: Parley): Promise<Job | undefined> {
   const terminal = vscode.window.activeTerminal;
   const command = lastFailedCommand(terminal) ?? recentCommands(terminal).at(-1);
   if (!command) {
-    throw new Error('Parley has seen no command in this terminal. Run it again, with shell integration turned on.');
+    throw new Inapplicable(
+      'Parley has seen no command in this terminal. Run it again, with shell integration turned on.',
+    );
   }
+  if (command.exitCode === 0)
+    throw new Inapplicable('The last command in this terminal passed, and none is still failing.');
   const cwd = command.cwd && vscode.workspace.getWorkspaceFolder(vscode.Uri.file(command.cwd))?.uri.fsPath;
   return begin(parley, { cwd }, { command }, `Find out why "${terminalAttachment([command]).label}" fails, and fix it`);
 }
@@ -76,8 +82,9 @@ async function begin(
   origin: Origin & Pick<RescueExtras, 'permissions'>,
   suggestion?: string,
 ): Promise<Job | undefined> {
+  requireTrust('A rescue starts an agent, which needs a trusted workspace.');
   const cwd = await folderFor(parley, given);
-  const wanted = given.context !== false && vscode.workspace.isTrusted;
+  const wanted = given.context !== false;
   const clues = wanted ? cluesAtHand(parley, cwd, origin) : [];
   const later = wanted ? diffClue(parley, cwd) : Promise.resolve([]);
   const asks = suggestion !== undefined;

@@ -1,6 +1,7 @@
 // What can be done with a finding. Each takes what its caller has: rows of the view, a thread, or a mark's id.
 import * as vscode from 'vscode';
 import { fixPrompt } from '../../jobs/review/prompts.ts';
+import { Inapplicable } from '../../model/failure.ts';
 import { linesOf } from '../../model/review/lines.ts';
 import { describeFinding, describePlace } from '../../model/review/markdown.ts';
 import { sourceOf } from '../../model/review/report.ts';
@@ -36,13 +37,14 @@ export async function applySuggestion(parley: Parley, given: unknown): Promise<v
   const [mark] = await marksFor(parley, given);
   const { location, suggestion, state } = mark?.finding ?? {};
   if (!mark || !location || suggestion === undefined || state !== 'open') return;
-  if (!isInWorkingFile(mark)) throw new Error(`The suggestion was not applied. ${NOT_HERE}`);
+  if (!isInWorkingFile(mark)) throw new Inapplicable(`The suggestion was not applied. ${NOT_HERE}`);
 
   const { document } = await vscode.window.showTextDocument(mark.uri);
   // Nothing is awaited from here to the edit, and the editor refuses one for a version that it has left behind.
   const reviewed = sourceOf(mark.review.report, location.file) ?? '';
   const { line, endLine, intact } = tracker(reviewed, document.getText())(location);
-  if (!intact) throw new Error('The suggestion was not applied, because this code has changed since the review.');
+  if (!intact)
+    throw new Inapplicable('The suggestion was not applied, because this code has changed since the review.');
   const edit = new vscode.WorkspaceEdit();
   edit.replace(
     document.uri,
@@ -61,7 +63,7 @@ export async function fixFinding(parley: Parley, given: unknown, selection?: unk
 /** `marks` are all in one folder. */
 export async function fix(marks: Mark[]): Promise<void> {
   if (marks.some((mark) => !mark.review.report.checkedOut && !isInWorkingFile(mark))) {
-    throw new Error(`${NOT_HERE} Check it out first.`);
+    throw new Inapplicable(`${NOT_HERE} Check it out first.`);
   }
   const problem = fixPrompt(marks.map(currentFinding));
   await vscode.commands.executeCommand('parley.rescue', { problem, cwd: marks[0]!.review.options.cwd, context: false });

@@ -1,8 +1,8 @@
 // The questions that some review commands ask. Each throws a CancellationError when the user backs out.
-import { basename } from 'node:path';
 import * as vscode from 'vscode';
+import { Inapplicable } from '../../model/failure.ts';
 import type { ReviewOptions, ReviewTarget } from '../../model/review/options.ts';
-import { findRepository, type Repository } from '../../snapshots/repository.ts';
+import { findRepository, notARepository, type Repository } from '../../snapshots/repository.ts';
 import { type Branch, currentBranch, detectBase, listBranches, listCommits } from '../../snapshots/review-refs.ts';
 import type { Parley } from '../parley.ts';
 import { optionsOf, pickAgent, pickChoice } from '../pick-agent.ts';
@@ -19,10 +19,15 @@ export async function answered<T>(question: Thenable<T | undefined>): Promise<T>
   return answer;
 }
 
-async function withCommits(folder: string): Promise<Repository> {
+export async function repositoryIn(folder: string): Promise<Repository> {
   const repository = await findRepository(folder);
-  if (!repository) throw new Error(`${basename(folder)} is not in a git repository, so there is no change to review.`);
-  if (!repository.head) throw new Error('The repository has no commits yet. Review the working tree instead.');
+  if (!repository) throw await notARepository(folder);
+  return repository;
+}
+
+async function withCommits(folder: string): Promise<Repository> {
+  const repository = await repositoryIn(folder);
+  if (!repository.head) throw new Inapplicable('The repository has no commits yet. Review the working tree instead.');
   return repository;
 }
 
@@ -36,7 +41,7 @@ function branchRow({ name, remote, subject, age }: Branch): vscode.QuickPickItem
 }
 
 function nothingToCompare(branch: string): Error {
-  return new Error(`There is no other branch to compare ${branch} with. Review a commit instead.`);
+  return new Inapplicable(`There is no other branch to compare ${branch} with. Review a commit instead.`);
 }
 
 export async function pickBranch(folder: string): Promise<ReviewTarget> {

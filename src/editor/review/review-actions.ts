@@ -1,6 +1,7 @@
 // What can be done with a whole review. Each takes a row of the view or a report's id; with neither, the newest.
 import * as vscode from 'vscode';
 import type { StoredReview } from '../../jobs/review/shelf.ts';
+import { Inapplicable } from '../../model/failure.ts';
 import { toMarkdown } from '../../model/review/markdown.ts';
 import { isRefuted, type Report } from '../../model/review/report.ts';
 import { toSarif } from '../../model/review/sarif.ts';
@@ -16,7 +17,7 @@ export async function reviewFor(parley: Parley, given: unknown): Promise<{ revie
   const row = given as Partial<StoredReview & Mark> | undefined;
   const id = typeof given === 'string' ? given : (row?.review ?? row)?.report?.id;
   const review = id ? board.find(id) : board.reviews[0];
-  if (!review) throw new Error(id ? 'That review is no longer kept.' : 'There is no review yet.');
+  if (!review) throw new Inapplicable(id ? 'That review is no longer kept.' : 'There is no review yet.');
   return { review, marks: board.marksOf(review) };
 }
 
@@ -49,7 +50,7 @@ export async function showJobResult(parley: Parley, reportId: string | undefined
 export async function fixAllFindings(parley: Parley, given: unknown): Promise<void> {
   const { marks } = await reviewFor(parley, given);
   const open = marks.filter(({ finding }) => finding.state === 'open' && !isRefuted(finding));
-  if (open.length === 0) throw new Error('This review has no open finding that stands.');
+  if (open.length === 0) throw new Inapplicable('This review has no finding left to fix.');
   await fix(open);
 }
 
@@ -66,7 +67,9 @@ export async function exportReviewAsSarif(parley: Parley, given: unknown): Promi
     filters: { SARIF: ['sarif'] },
     title: 'Export Review as SARIF',
   });
-  if (file) await vscode.workspace.fs.writeFile(file, Buffer.from(toSarif(report)));
+  if (!file) return;
+  await vscode.workspace.fs.writeFile(file, Buffer.from(toSarif(report)));
+  vscode.window.setStatusBarMessage('The review was exported.', 5000);
 }
 
 export async function removeReview(parley: Parley, given: unknown): Promise<void> {

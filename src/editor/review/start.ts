@@ -11,10 +11,20 @@ import { reporting } from '../commands.ts';
 import { currentFolders } from '../folders.ts';
 import type { Parley } from '../parley.ts';
 import { inNotification } from '../plain-text.ts';
-import { askFocus, pickBranch, pickCommit, pickKind, pickPanel, pickReviewer, pickTarget } from './pickers.ts';
+import { requireTrust } from '../trust.ts';
+import {
+  askFocus,
+  pickBranch,
+  pickCommit,
+  pickKind,
+  pickPanel,
+  pickReviewer,
+  pickTarget,
+  repositoryIn,
+} from './pickers.ts';
 import { chooseFolder, sourceControlPath } from './repositories.ts';
 import { reviewFor } from './review-actions.ts';
-import { review } from './run.ts';
+import { review, UNTRUSTED } from './run.ts';
 
 type Options = ReviewOptions & { cwd: string };
 type Result = Promise<Report | undefined>;
@@ -23,10 +33,18 @@ type Result = Promise<Report | undefined>;
 const running = new Set<string>();
 
 async function optionsFrom(argument: unknown, uncommitted = true): Promise<Options> {
+  requireTrust(UNTRUSTED);
   const clicked = sourceControlPath(argument);
   const options = parseReviewOptions(clicked === undefined ? argument : {});
   const cwd = options.cwd ?? (await chooseFolder(clicked, uncommitted));
   return { ...options, cwd: isAbsolute(cwd) ? resolve(cwd) : resolve(currentFolders().cwd, cwd) };
+}
+
+/** For a command that goes on to ask questions, which would be in vain without a repository. */
+async function optionsToAskAbout(argument: unknown, uncommitted = true): Promise<Options> {
+  const options = await optionsFrom(argument, uncommitted);
+  if (options.target?.kind !== 'snapshots') await repositoryIn(options.cwd);
+  return options;
 }
 
 export async function reviewWorkingTree(parley: Parley, argument: unknown): Result {
@@ -48,17 +66,17 @@ export async function reviewCommit(parley: Parley, argument: unknown): Result {
 }
 
 export async function adversarialReview(parley: Parley, argument: unknown): Result {
-  const options = await optionsFrom(argument);
+  const options = await optionsToAskAbout(argument);
   return start(parley, { ...options, adversarial: true, focus: options.focus ?? (await askFocus()) });
 }
 
 export async function panelReview(parley: Parley, argument: unknown): Result {
-  const options = await optionsFrom(argument);
+  const options = await optionsToAskAbout(argument);
   return start(parley, { ...options, agents: options.agents ?? (await pickPanel(parley)) });
 }
 
 export async function reviewWith(parley: Parley, argument: unknown): Result {
-  const options = await optionsFrom(argument, false);
+  const options = await optionsToAskAbout(argument, false);
   const target = options.target ?? (await pickTarget(options.cwd));
   const kind = await pickKind();
   const stance = kind === 'adversarial' && { adversarial: true, focus: await askFocus() };
