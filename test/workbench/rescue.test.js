@@ -157,6 +157,10 @@ describe('rescue', () => {
     await editor.page.locator('.view-line', { hasText: '=======' }).first().waitFor();
     assert.match(readText(editor.folder, 'a.txt'), /^<{7}.*\nuser\n={7}\nagent\n>{7}.*\n2\n3\n4\n5\nsix\n$/);
     assert.equal(readText(editor.folder, 'c.txt'), 'new\n');
+
+    await editor.command('Parley: Undo Rescue');
+    await until('the undo', () => readText(editor.folder, 'c.txt') === undefined);
+    assert.equal(readText(editor.folder, 'a.txt'), lines('user', 'six'));
   });
 
   it('refuses a wrong option by name', async () => {

@@ -6,6 +6,7 @@ import { type ChangeSet, loadChangeSet, stateOf } from '../../jobs/checkpoints/c
 import { Checkpoints } from '../../jobs/checkpoints/checkpoints.ts';
 import type { Done, UndoTicket } from '../../jobs/checkpoints/decisions.ts';
 import type { Selection } from '../../jobs/checkpoints/steps.ts';
+import type { Job } from '../../jobs/job.ts';
 import { PartlyWritten } from '../../snapshots/files.ts';
 import type { Version } from '../../snapshots/snapshot.ts';
 import type { Store } from '../../snapshots/store.ts';
@@ -73,12 +74,17 @@ export class Changes {
     return done;
   }
 
-  /** Carries a change that was made in a copy onto the user's files. */
-  async apply(store: Store, from: Version, to: Version, title: string): Promise<(Done & { set: ChangeSet }) | null> {
+  /** Carries a change that a job made in a copy onto the user's files. */
+  async apply(
+    store: Store,
+    from: Version,
+    to: Version,
+    { id: jobId, title }: Job,
+  ): Promise<(Done & { set: ChangeSet }) | null> {
     let listed = '';
     // Listed first, so that what a crash leaves half applied can be undone.
     const list = ({ id }: ChangeSet): Promise<void> =>
-      this.recent.add({ id: (listed = id), turn: id, title: shortened(title) });
+      this.recent.add({ id: (listed = id), turn: id, jobId, title: shortened(title) });
     const done = await this.checkpoints.decisions
       .apply(store, from, to, await deskFor('Apply'), shortened(title), list)
       .catch((error: unknown) => {

@@ -14,6 +14,8 @@ export interface Recent {
   turn: string;
   /** Absent for a job's. */
   chatId?: string;
+  /** The background rescue whose result this applied. */
+  jobId?: string;
   title: string;
   state: Mark;
 }

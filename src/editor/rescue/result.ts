@@ -13,7 +13,7 @@ import type { Parley } from '../parley.ts';
 import { pickAgent } from '../pick-agent.ts';
 import { inNotification } from '../plain-text.ts';
 import { hostOf } from './run.ts';
-import { type Tag, tagsOf } from './tags.ts';
+import { changeSetsOf, type Tag, tagsOf } from './tags.ts';
 
 function choose(parley: Parley, id: unknown, purpose: string, tag: Tag): Promise<RescueJob> {
   return chooseJob(parley, id, purpose, (job) => tagsOf(parley, job).includes(tag)) as Promise<RescueJob>;
@@ -41,7 +41,7 @@ export async function applyRescue(parley: Parley, id: unknown): Promise<void> {
     await hostOf(parley),
     job.id,
     async ({ store, base, result }) => {
-      done = await changes.apply(store, base, result, job.title);
+      done = await changes.apply(store, base, result, job);
       return done?.skipped.length === 0;
     },
   );
@@ -87,7 +87,7 @@ export async function undoRescue(parley: Parley, id: unknown): Promise<void> {
   const job = await choose(parley, id, 'undo', 'undoable');
   const changes = await changesOf(parley);
   const done = await changes.undo(
-    (job.data.changeSets ?? []).map((setId) => ({ id: setId })),
+    changeSetsOf(parley, job).map((setId) => ({ id: setId })),
     true,
   );
   if (!done) return;

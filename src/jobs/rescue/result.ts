@@ -1,4 +1,5 @@
 // What can be done with a background rescue once it has ended.
+import { Inapplicable } from '../../model/failure.ts';
 import { hold } from '../../snapshots/prune.ts';
 import { openStore, type Store } from '../../snapshots/store.ts';
 import { changesIn, type CopyChanges, copyDir, dropCopy, strandedIn } from './copy.ts';
@@ -41,7 +42,7 @@ export async function applyRescue(
 export async function discardRescue(host: Host, id: string): Promise<RescueJob> {
   return settle(host, id, async (job, copy) => {
     // A notification's Discard button can outlast the copy.
-    if (copy.state === 'applied') throw new Error(`"${job.title}" has been applied. Undo Last Turn takes it back.`);
+    if (copy.state === 'applied') throw new Inapplicable(`"${job.title}" has been applied. Undo Rescue takes it back.`);
     const last = await resultOf(host, job).catch(() => undefined);
     return { ...copy, result: last?.result ?? copy.base, state: 'discarded', stranded: [] };
   });

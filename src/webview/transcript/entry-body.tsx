@@ -12,7 +12,7 @@ import { ContentView } from './content.tsx';
 import { TurnFailure } from './failure.tsx';
 import { FoldButton, useFold } from './fold.tsx';
 import { Plan } from './plan.tsx';
-import { StatusIcon } from './status.tsx';
+import { StatusIcon, StatusWord } from './status.tsx';
 import { Tool } from './tool.tsx';
 import { UserMessage } from './user-message.tsx';
 
@@ -144,6 +144,7 @@ function Job({ entry: { jobId, title, status, cost } }: { entry: JobEntry }): VN
       <Icon name="organization" />
       <span class="title">{title}</span>
       {cost && <span class="detail aside">{money(cost)}</span>}
+      <StatusWord status={status} />
       <StatusIcon status={status} />
     </button>
   );

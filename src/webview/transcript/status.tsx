@@ -37,6 +37,16 @@ export function StatusIcon({ status }: { status: ToolStatus | JobState }): VNode
   );
 }
 
+/** An icon is enough for work that goes well. */
+export function StatusWord({ status }: { status: JobState }): VNode | null {
+  if (status === 'running' || status === 'completed') return null;
+  return (
+    <span class="detail aside" aria-hidden="true">
+      {STATUSES[status][1]}
+    </span>
+  );
+}
+
 /** For example "3 reads, 1 command". */
 export function summariseRun(calls: ToolEntry[]): string {
   return [...Map.groupBy(calls, ({ tool }) => TOOLS[tool] ?? TOOLS.other)]
