@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { profileOf } from '../agents/profiles/launcher.ts';
 import type { SessionOption } from '../model/thread.ts';
 import { currentFolders } from './folders.ts';
 import type { Parley } from './parley.ts';
@@ -7,13 +8,20 @@ import { inLabel, inNotification } from './plain-text.ts';
 const checked = (is: boolean): vscode.ThemeIcon => new vscode.ThemeIcon(is ? 'check' : 'blank');
 
 export async function pickAgent({ launcher }: Parley, title: string, current?: string): Promise<string | undefined> {
-  const agents = launcher.agents().map(({ id, name, billing, problem }) => ({
-    id,
-    label: inLabel(name),
-    description: inLabel(billing),
-    detail: problem && `$(warning) ${inLabel(problem)}`,
-    iconPath: checked(id === current),
-  }));
+  const { awaitsInstall } = await import('../agents/profiles/program.ts');
+  const { host } = launcher;
+  const agents = await Promise.all(
+    launcher.agents().map(async ({ id, name, billing, problem }) => {
+      const isMissing = !problem && (await awaitsInstall(profileOf(id, host), host));
+      return {
+        id,
+        label: inLabel(name),
+        description: inLabel(isMissing ? `Not installed · ${billing}` : billing),
+        detail: problem && `$(warning) ${inLabel(problem)}`,
+        iconPath: checked(id === current),
+      };
+    }),
+  );
   const install = { id: '', label: 'Install Agent…', iconPath: new vscode.ThemeIcon('cloud-download') };
   const separator = { id: '', label: '', kind: vscode.QuickPickItemKind.Separator };
   const chosen = await vscode.window.showQuickPick([...agents, separator, install], {

@@ -23,6 +23,7 @@ export function registerTraffic(parley: Parley): void {
   command(parley, 'parley.showProtocolTraffic', () => {
     if (!channel) {
       parley.context.subscriptions.push((channel = vscode.window.createOutputChannel('Parley Protocol Traffic')));
+      channel.appendLine('What Parley sends to agents (→) and receives from them (←), with secrets masked.');
       channel.append([...older, ...recent].map((traffic) => `${format(traffic)}\n`).join(''));
       [older, recent] = [[], []];
     }

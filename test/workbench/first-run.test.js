@@ -116,6 +116,11 @@ describe('first run', () => {
 
   it('leads through the Vertex AI set-up to an answer', async () => {
     await start('parley.selectAgent');
+    const missing = (await editor.picks()).filter((row) => row.includes('Not installed'));
+    assert.deepEqual(
+      missing.map((row) => /^[A-Z][a-z]+/.exec(row)[0]),
+      ['Codex', 'Gemini'],
+    );
     await editor.pick('Claude (Vertex AI)');
     const chat = await editor.chat();
     await remedy(chat, 'setUpVertex');

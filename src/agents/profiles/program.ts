@@ -9,6 +9,7 @@ import { isInside, resolveLinks } from '../paths.ts';
 import { variableIn } from './env-names.ts';
 import type { LauncherHost } from './host.ts';
 import { chooseNode, declaredNode } from './node.ts';
+import type { Profile } from './profile.ts';
 
 const SCRIPT = /\.[cm]?js$/i;
 
@@ -51,6 +52,11 @@ export async function findProgram(
   const needed = Math.max(search.node ?? 0, await declaredNode(script, host.home));
   const { version, ...runtime } = await chooseNode(await locate('node', host, search), needed, file, host);
   return { ...runtime, args: [...flags, script], file, node: version };
+}
+
+/** Whether a known agent has yet to be installed. It starts no program, and so is quick enough for a list. */
+export async function awaitsInstall({ command, dialect, env }: Profile, host: LauncherHost): Promise<boolean> {
+  return command === dialect.product?.bin && !variableIn(env, 'PATH') && !(await locate(command, host, {}));
 }
 
 async function locate(command: string, host: LauncherHost, search: Search): Promise<string | undefined> {
