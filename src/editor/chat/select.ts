@@ -1,10 +1,10 @@
 // Choosing a chat's agent, and that agent's options.
 import * as vscode from 'vscode';
 import type { Chat } from '../../chats/chat.ts';
+import { Inapplicable } from '../../model/failure.ts';
 import { handover } from '../../model/transcript.ts';
 import type { Parley } from '../parley.ts';
 import { pickAgent, pickChoice, pickOption } from '../pick-agent.ts';
-import { inNotification } from '../plain-text.ts';
 import { rememberChoice, type Folders } from './chat-setup.ts';
 import { keepingFocus } from './keep-focus.ts';
 
@@ -44,8 +44,7 @@ export async function selectModel(parley: Parley, chat: Chat): Promise<void> {
   // A model that the agent refused fails the start, but leaves the list to choose from.
   await session.start().catch((error: unknown) => (find() ? undefined : Promise.reject(error)));
   const id = find();
-  if (!id)
-    return void vscode.window.showInformationMessage(inNotification(`${session.agentName} offers no choice of model.`));
+  if (!id) throw new Inapplicable(`${session.agentName} offers no choice of model.`);
   await selectOption(parley, chat, id);
 }
 

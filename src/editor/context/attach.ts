@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import type { Chat } from '../../chats/chat.ts';
 import { CONTEXT_LIMITS } from '../../model/context/limits.ts';
+import { Inapplicable } from '../../model/failure.ts';
 import type { Attachment } from '../../model/thread.ts';
 import { fenced } from '../../model/transcript.ts';
 import { reporting } from '../commands.ts';
@@ -38,7 +39,7 @@ export async function addToChat(parley: Parley, target?: unknown, selected?: unk
   let given: { attachment?: Attachment; text?: string; uris?: vscode.Uri[] };
   if (isOfEditor) {
     const uri = editor?.document.uri ?? uriOfTab();
-    if (!uri) return void vscode.window.showInformationMessage('Open a file or select some text first.');
+    if (!uri) throw new Inapplicable('Open a file or select some text first.');
     const attachment = editor && selectionAttachment(editor);
     given = attachment ? { attachment } : { uris: [uri] };
   } else if (target instanceof vscode.Uri) {
@@ -67,7 +68,7 @@ export async function addTerminalSelection(parley: Parley): Promise<void> {
   } finally {
     await clipboard.writeText(before);
   }
-  if (!selected) return void vscode.window.showInformationMessage('Select some text in the terminal first.');
+  if (!selected) throw new Inapplicable('Select some text in the terminal first.');
   const content = { type: 'text', text: `From the terminal:\n${fenced(selected)}` };
   await addToChat(parley, {
     attachment: { id: crypto.randomUUID(), label: 'Terminal selection', icon: 'terminal', content },

@@ -3,12 +3,12 @@ import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
-import { configFailure } from '../../agents/config/check.ts';
 import { isInside } from '../../agents/paths.ts';
 import type { Chat } from '../../chats/chat.ts';
 import { uncommittedDiff } from '../../jobs/rescue/diff.ts';
 import { CONTEXT_LIMITS } from '../../model/context/limits.ts';
 import { nameStart } from '../../model/context/path-index.ts';
+import { Inapplicable } from '../../model/failure.ts';
 import { count } from '../../model/format.ts';
 import type { Mention } from '../../model/messages.ts';
 import type { Attachment } from '../../model/thread.ts';
@@ -155,5 +155,5 @@ function mention(target: Target, shown: Omit<Mention, 'key'>): Mention {
 }
 
 function nothing(why: string): never {
-  throw configFailure(why, undefined, []);
+  throw new Inapplicable(why);
 }

@@ -5,6 +5,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Chat } from '../../chats/chat.ts';
 import type { History, Past } from '../../chats/history.ts';
+import { Inapplicable } from '../../model/failure.ts';
 import { emptyThread, type Thread } from '../../model/thread.ts';
 import { toMarkdown } from '../../model/transcript.ts';
 import { storedChatSetup } from '../chat/chat-setup.ts';
@@ -93,8 +94,7 @@ export async function deletePast(parley: Parley, history: History, past: Past): 
 export async function exportPast(parley: Parley, past: Past): Promise<void> {
   const thread =
     openChatOf(parley, past)?.session.thread ?? (await parley.chats.open.store.read(past.id ?? ''))?.thread;
-  if (!thread?.entries.length)
-    return void vscode.window.showInformationMessage('There is nothing in this chat to export.');
+  if (!thread?.entries.length) throw new Inapplicable('There is nothing in this chat to export.');
   const name =
     past.title
       .replace(/[^\p{L}\p{N}]+/gu, '-')
