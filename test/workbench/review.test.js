@@ -231,7 +231,7 @@ describe('review in the editor', () => {
     writeFiles(editor.folder, { 'a.txt': 'short\n', 'b.txt': null });
     editor.agent.script([{ say: 'So far' }, { crash: 1 }]);
     await editor.execute('parley.reviewWorkingTree', { agent: 'fake' });
-    await editor.answer('Interrupted. Fake exited', 'Show Output');
+    await editor.answer('Working tree — Interrupted.', 'Show Output');
     await row(/^Working tree\s*Interrupted/).waitFor();
   });
 
