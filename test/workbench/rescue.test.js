@@ -78,6 +78,11 @@ describe('rescue', () => {
     await until('the undo', () => readText(editor.folder, 'a.txt') === lines(1, 6));
     await editor.execute('parley.jobs.focus');
     await row(/^Undone · /).waitFor();
+
+    await editor.openFile('b.txt');
+    await editor.execute('parley.showJobTranscript');
+    await editor.page.locator('.tab.active', { hasText: 'Rescue: The first line' }).waitFor();
+    assert.equal(await editor.page.locator('.tab', { hasText: 'Rescue: The first line' }).count(), 1);
   });
 
   it('starts from a diagnostic, from the terminal’s menu and from a failed turn', async () => {

@@ -9,6 +9,7 @@ import { inLabel, inNotification, shorten } from '../plain-text.ts';
 import { showFailure } from '../remedies.ts';
 import { canResume, jobKinds, jobsOf } from './jobs.ts';
 import { statusOf } from './rows.ts';
+import { showStoredTranscript } from './transcript-tabs.ts';
 import { jobsInWindow } from './view.ts';
 
 /** The job with this id. From the palette there is no id, so it is the one that the user picks of those that `fit`. */
@@ -64,7 +65,7 @@ export async function showJobTranscript(parley: Parley, id: unknown, index?: unk
   const at = given ?? (await vscode.window.showQuickPick(rows, { placeHolder: 'Choose a transcript' }))?.at;
   if (at === undefined) return undefined;
   const session = jobs.sessionOf(job.id, at);
-  return session ? parley.chats.showSession(session) : parley.chats.showThread(await jobs.threadOf(job.id, at));
+  return session ? parley.chats.showSession(session) : showStoredTranscript(parley, await jobs.threadOf(job.id, at));
 }
 
 export async function cancelJob(parley: Parley, id: unknown): Promise<void> {

@@ -4,6 +4,7 @@ import { messageOf } from '../../model/failure.ts';
 import { command } from '../commands.ts';
 import type { Parley } from '../parley.ts';
 import { jobKinds, jobsOf } from './jobs.ts';
+import { watchTranscriptTabs } from './transcript-tabs.ts';
 import { jobsInWindow, JobsView } from './view.ts';
 
 const COMMANDS = ['openJob', 'showJobTranscript', 'cancelJob', 'resumeJob', 'removeJob', 'clearJobs'] as const;
@@ -21,6 +22,7 @@ export function registerJobs(parley: Parley): void {
       (await import('./actions.ts'))[name](parley, id, index),
     );
   }
+  watchTranscriptTabs(parley);
   jobs.on('ended', (job, quiet) => {
     // Only the user can resume a job, whoever started it.
     if (job.state === 'interrupted' || (!quiet && job.state !== 'cancelled')) announce(job);
