@@ -22,44 +22,61 @@ export function diffLines(diff: Diff): DiffLine[] {
 
 export function compare(before: string[], after: string[]): DiffLine[] {
   const lines: DiffLine[] = [];
-  const add = (kind: DiffLine['kind'], texts: string[]): void => texts.forEach((text) => lines.push({ kind, text }));
   let [oldFrom, newFrom] = [0, 0];
-  for (const [oldAt, newAt] of [...anchors(before, after), [before.length, after.length] as const]) {
-    const [removed, added] = [before.slice(oldFrom, oldAt), after.slice(newFrom, newAt)];
-    const changes = removed.length > 0 && added.length > 0 && diffArrays(removed, added, { maxEditLength: MAX_EDITS });
-    if (changes) {
-      for (const change of changes) add(change.added ? 'added' : change.removed ? 'removed' : 'same', change.value);
-    } else {
-      add('removed', removed);
-      add('added', added);
-    }
-    add('same', before.slice(oldAt, oldAt + 1));
-    [oldFrom, newFrom] = [oldAt + 1, newAt + 1];
+  for (const { oldAt, newAt } of [...anchors(before, after), { oldAt: before.length, newAt: after.length }]) {
+    if (oldAt > oldFrom || newAt > newFrom)
+      addStretch(lines, before.slice(oldFrom, oldAt), after.slice(newFrom, newAt));
+    if (oldAt < before.length) lines.push({ kind: 'same', text: before[oldAt] as string });
+    oldFrom = oldAt + 1;
+    newFrom = newAt + 1;
   }
   return lines;
 }
 
-type Anchor = readonly [oldAt: number, newAt: number];
+function addStretch(lines: DiffLine[], removed: string[], added: string[]): void {
+  const add = (kind: DiffLine['kind'], texts: string[]): void => texts.forEach((text) => lines.push({ kind, text }));
+  // Most stretches have no line in common, and so nothing to align.
+  const old = new Set(removed);
+  const changes = added.some((line) => old.has(line)) && diffArrays(removed, added, { maxEditLength: MAX_EDITS });
+  if (changes) {
+    for (const change of changes) add(change.added ? 'added' : change.removed ? 'removed' : 'same', change.value);
+  } else {
+    add('removed', removed);
+    add('added', added);
+  }
+}
+
+interface Anchor {
+  oldAt: number;
+  newAt: number;
+  previous?: Anchor;
+}
 
 /** The longest run, in order on both sides, of lines that occur once in each: patience diff's fixed points. */
 function anchors(before: string[], after: string[]): Anchor[] {
-  type Link = { anchor: Anchor; previous: Link | undefined };
   const inAfter = positions(after);
-  const piles: Link[] = [];
-  for (const [line, oldAt] of positions(before)) {
+  const piles: Anchor[] = [];
+  positions(before).forEach((oldAt, line) => {
     const newAt = inAfter.get(line) ?? -1;
-    if (oldAt < 0 || newAt < 0) continue;
-    let [low, high] = [0, piles.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((piles[middle] as Link).anchor[1] < newAt) low = middle + 1;
-      else high = middle;
-    }
-    piles[low] = { anchor: [oldAt, newAt], previous: piles[low - 1] };
-  }
+    if (oldAt < 0 || newAt < 0) return;
+    const pile = pileFor(newAt, piles);
+    piles[pile] = { oldAt, newAt, previous: piles[pile - 1] };
+  });
   const found: Anchor[] = [];
-  for (let link = piles.at(-1); link; link = link.previous) found.push(link.anchor);
+  for (let anchor = piles.at(-1); anchor; anchor = anchor.previous) found.push(anchor);
   return found.reverse();
+}
+
+/** The first pile whose top lies after `newAt`. Unless lines have moved, that is a new one. */
+function pileFor(newAt: number, piles: Anchor[]): number {
+  let high = piles.length;
+  let low = (piles.at(-1)?.newAt ?? -1) < newAt ? high : 0;
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((piles[middle] as Anchor).newAt < newAt) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 /** Where each line is, or -1 for one that is repeated. */
@@ -71,11 +88,13 @@ function positions(lines: string[]): Map<string, number> {
 
 function abridge(lines: DiffLine[]): DiffLine[] {
   const kept: DiffLine[] = [];
-  const changed = lines.flatMap(({ kind }, at) => (kind === 'same' ? [] : at));
-  let next = 0;
+  let lastChange = -Infinity;
+  let nextChange = -1;
   lines.forEach((line, at) => {
-    if ((changed[next] ?? Infinity) < at - CONTEXT) next++;
-    if ((changed[next] ?? Infinity) <= at + CONTEXT) kept.push(line);
+    if (line.kind !== 'same') lastChange = at;
+    while (nextChange < at || lines[nextChange]?.kind === 'same') nextChange++;
+    const nearNext = nextChange < lines.length && nextChange - at <= CONTEXT;
+    if (nearNext || at - lastChange <= CONTEXT) kept.push(line);
     else if (kept.length > 0 && kept.at(-1)?.kind !== 'skipped') kept.push({ kind: 'skipped', text: '' });
   });
   return kept.at(-1)?.kind === 'skipped' ? kept.slice(0, -1) : kept;
