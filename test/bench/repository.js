@@ -1,6 +1,9 @@
 // What a checkpoint and a review cost in a large repository with 20 changed files, beside `git status` there.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { planReview } from '../../src/jobs/review/plan.ts';
+import { capture } from '../../src/snapshots/capture.ts';
+import { openStore } from '../../src/snapshots/store.ts';
+import { tempFolder } from '../support/folders.js';
 import { until } from '../support/until.js';
 import { decode } from '../unit/review/reviewing.js';
 import { reply } from '../unit/review/samples.js';
@@ -22,6 +25,9 @@ async function among(files) {
     const ms = await measure();
     return { status, ms, ratio: ms / status };
   };
+
+  const store = await openStore(tempFolder(), repository.dir);
+  const firstCapture = await timed(() => capture(store));
 
   return inWindow({ folder: repository.dir }, async (editor) => {
     const chat = await editor.newChat();
@@ -53,6 +59,7 @@ async function among(files) {
     );
     return {
       status: entered.status,
+      firstCapture,
       firstEnter,
       enter: entered.ms,
       enterRatio: entered.ratio,
@@ -75,7 +82,8 @@ export async function measure() {
     row('`git status` (files)', 'status'),
     row('Enter to the wire, with its checkpoint', 'enter', { growth: 10 }),
     ofLarge('… against `git status`', 'enterRatio', 2),
-    row('… first ever, as the chat opens', 'firstEnter', { growth: 10 }),
+    row('… first ever, for what is left of it once the chat is open', 'firstEnter'),
+    row('… the whole first checkpoint', 'firstCapture', { growth: 10 }),
     row('A repeat review’s prompt is ready', 'plan', { growth: 10 }),
     ofLarge('… against `git status`', 'planRatio', 3),
     row('… on the wire, with its copy and agent', 'review', { growth: 10 }),
