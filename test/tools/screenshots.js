@@ -42,6 +42,7 @@ try {
   const chat = await editor.chat();
   await chat.send('Fix the failing check');
   await editor.quickInput.getByText('Show the Edit').waitFor();
+  await chat.frame.locator('.diff-line span').first().waitFor();
   await take('permission');
 
   await editor.pick('Allow');
