@@ -186,7 +186,7 @@ describe('review in the editor', () => {
   });
 
   it('shows a commit of another branch read-only, and can be cancelled', async () => {
-    await editor.execute('parley.removeReview');
+    await Promise.all([editor.execute('parley.removeReview'), editor.dialog('Remove')]);
     git(editor.folder, 'stash', '-qu');
     git(editor.folder, 'switch', '-q', 'main');
     editor.agent.script([

@@ -2,6 +2,7 @@
 import * as vscode from 'vscode';
 import type { StoredReview } from '../../jobs/review/shelf.ts';
 import { Inapplicable } from '../../model/failure.ts';
+import { count } from '../../model/format.ts';
 import { toMarkdown } from '../../model/review/markdown.ts';
 import { isRefuted, type Report } from '../../model/review/report.ts';
 import { toSarif } from '../../model/review/sarif.ts';
@@ -73,7 +74,10 @@ export async function exportReviewAsSarif(parley: Parley, given: unknown): Promi
 }
 
 export async function removeReview(parley: Parley, given: unknown): Promise<void> {
-  const { review } = await reviewFor(parley, given);
+  const { review, marks } = await reviewFor(parley, given);
+  const open = marks.filter(({ finding }) => finding.state === 'open').length;
+  const options = { modal: true, detail: `Its ${count(open, 'open finding')} cannot be brought back.` };
+  if (open > 0 && !(await vscode.window.showWarningMessage('Remove this review?', options, 'Remove'))) return;
   await (await reviewsOf(parley)).board.remove(review);
 }
 
