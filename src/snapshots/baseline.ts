@@ -1,8 +1,8 @@
 // A snapshot holds files as they lie on disk, and a commit as git converted them. This makes the two comparable.
 import { seenByBoth } from './compare.ts';
 import { narrowedTo } from './git.ts';
-import { repositoryOf, treeOfCommit } from './history.ts';
-import type { Repository } from './repository.ts';
+import { treeOfCommit } from './history.ts';
+import { type Repository, requireRepository } from './repository.ts';
 import { isUnder, type Snapshot, type Tree } from './snapshot.ts';
 import type { Store } from './store.ts';
 import { type Difference, differences, editTree, MODE, readBlobs, type TreeEdit } from './trees.ts';
@@ -15,7 +15,7 @@ export async function baseline(
   known?: Repository,
 ): Promise<Tree> {
   if (rev === null) return store.emptyTree;
-  const repository = known ?? (await repositoryOf(store));
+  const repository = known ?? (await requireRepository(store.folder));
   const committed = await treeOfCommit(store, rev, repository);
   const all = await differences(store, committed, snapshot.tree);
   const tracked = all.filter(({ from }) => from).map(({ path }) => path);

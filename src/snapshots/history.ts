@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { GitError, terminated } from './git.ts';
 import { copyObjects, missingAmong, onLoan } from './objects.ts';
-import { findRepository, notARepository, type Repository } from './repository.ts';
+import { findRepository, type Repository, requireRepository } from './repository.ts';
 import type { Tree } from './snapshot.ts';
 import { isKept, markUsed, type Store } from './store.ts';
 import {
@@ -21,14 +21,8 @@ import {
 const imported = new Map<string, Tree>();
 const withoutSubmodules = new Set<Tree>();
 
-export async function repositoryOf(store: Store): Promise<Repository> {
-  const repository = await findRepository(store.folder);
-  if (!repository) throw await notARepository(store.folder);
-  return repository;
-}
-
 export async function treeOfCommit(store: Store, rev: string, known?: Repository): Promise<Tree> {
-  const repository = known ?? (await repositoryOf(store));
+  const repository = known ?? (await requireRepository(store.folder));
   const tree = await importCommit(store, repository, rev);
   if (!tree) throw new GitError(`There is no commit "${rev}".`);
   return withSubmodules(store, store.folder, tree);
@@ -36,7 +30,7 @@ export async function treeOfCommit(store: Store, rev: string, known?: Repository
 
 /** What a commit would hold now. A file with an unresolved conflict stays as it is in HEAD. */
 export async function treeOfIndex(store: Store): Promise<Tree> {
-  const repository = await repositoryOf(store);
+  const repository = await requireRepository(store.folder);
   const options = ['--cached', '--relative', '--ita-invisible-in-index', '--ignore-submodules=none', '--diff-filter=u'];
   const [head, fields] = await Promise.all([
     repository.head && importCommit(store, repository, repository.head),

@@ -63,10 +63,12 @@ export async function findRepository(folder: string): Promise<Repository | null>
   };
 }
 
-/** Says why `findRepository` has found none. */
-export async function notARepository(folder: string): Promise<Inapplicable> {
+/** Says why, if there is none. */
+export async function requireRepository(folder: string): Promise<Repository> {
+  const repository = await findRepository(folder);
+  if (repository) return repository;
   const complaint = await userGit(folder).text(['rev-parse', '--git-dir']).catch(messageOf);
-  return new Inapplicable(
+  throw new Inapplicable(
     DISTRUSTED.test(complaint)
       ? `Git does not trust the repository of ${folder}, which is someone else’s. Add it to git’s safe.directory.`
       : `${folder} is not in a git repository, so there is no change to review.`,

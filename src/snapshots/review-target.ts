@@ -7,8 +7,8 @@ import type { SkippedFile } from '../model/review/report.ts';
 import { baseline } from './baseline.ts';
 import { capture } from './capture.ts';
 import { narrowedTo } from './git.ts';
-import { repositoryOf, requireFetched, treeOfCommit, treeOfIndex } from './history.ts';
-import type { Repository } from './repository.ts';
+import { requireFetched, treeOfCommit, treeOfIndex } from './history.ts';
+import { type Repository, requireRepository } from './repository.ts';
 import { commitOf, currentBranch, detectBase, mergeBase } from './review-refs.ts';
 import type { Snapshot, Tree } from './snapshot.ts';
 import type { Store } from './store.ts';
@@ -58,7 +58,7 @@ export async function resolveTarget(store: Store, target: ReviewTarget, unsaved:
       skipped: [],
     };
   }
-  const repository = await repositoryOf(store);
+  const repository = await requireRepository(store.folder);
   if (target.kind === 'working-tree') return workingTree(store, repository, unsaved);
   if (target.kind === 'staged') return staged(store, repository);
   if (!repository.head && !(target.kind === 'branch' ? target.branch : target.commit)) {

@@ -2,7 +2,7 @@
 import * as vscode from 'vscode';
 import { Inapplicable } from '../../model/failure.ts';
 import type { ReviewOptions, ReviewTarget } from '../../model/review/options.ts';
-import { findRepository, notARepository, type Repository } from '../../snapshots/repository.ts';
+import { type Repository, requireRepository } from '../../snapshots/repository.ts';
 import { type Branch, currentBranch, detectBase, listBranches, listCommits } from '../../snapshots/review-refs.ts';
 import type { Parley } from '../parley.ts';
 import { optionsOf, pickAgent, pickChoice } from '../pick-agent.ts';
@@ -19,14 +19,8 @@ export async function answered<T>(question: Thenable<T | undefined>): Promise<T>
   return answer;
 }
 
-export async function repositoryIn(folder: string): Promise<Repository> {
-  const repository = await findRepository(folder);
-  if (!repository) throw await notARepository(folder);
-  return repository;
-}
-
 async function withCommits(folder: string): Promise<Repository> {
-  const repository = await repositoryIn(folder);
+  const repository = await requireRepository(folder);
   if (!repository.head) throw new Inapplicable('The repository has no commits yet. Review the working tree instead.');
   return repository;
 }

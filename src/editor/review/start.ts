@@ -5,23 +5,14 @@ import { NothingToReview } from '../../jobs/review/plan.ts';
 import { TooCostly } from '../../jobs/review/run.ts';
 import { parseReviewOptions, type ReviewOptions } from '../../model/review/options.ts';
 import type { Report } from '../../model/review/report.ts';
-import { findRepository } from '../../snapshots/repository.ts';
+import { findRepository, requireRepository } from '../../snapshots/repository.ts';
 import { detectBase } from '../../snapshots/review-refs.ts';
 import { reporting } from '../commands.ts';
 import { currentFolders } from '../folders.ts';
 import type { Parley } from '../parley.ts';
 import { inNotification } from '../plain-text.ts';
 import { requireTrust } from '../trust.ts';
-import {
-  askFocus,
-  pickBranch,
-  pickCommit,
-  pickKind,
-  pickPanel,
-  pickReviewer,
-  pickTarget,
-  repositoryIn,
-} from './pickers.ts';
+import { askFocus, pickBranch, pickCommit, pickKind, pickPanel, pickReviewer, pickTarget } from './pickers.ts';
 import { chooseFolder, sourceControlPath } from './repositories.ts';
 import { reviewFor } from './review-actions.ts';
 import { review, UNTRUSTED } from './run.ts';
@@ -43,7 +34,7 @@ async function optionsFrom(argument: unknown, uncommitted = true): Promise<Optio
 /** For a command that goes on to ask questions, which would be in vain without a repository. */
 async function optionsToAskAbout(argument: unknown, uncommitted = true): Promise<Options> {
   const options = await optionsFrom(argument, uncommitted);
-  if (options.target?.kind !== 'snapshots') await repositoryIn(options.cwd);
+  if (options.target?.kind !== 'snapshots') await requireRepository(options.cwd);
   return options;
 }
 
