@@ -4,7 +4,7 @@ import type { StoredReview } from '../../jobs/review/shelf.ts';
 import { Inapplicable } from '../../model/failure.ts';
 import { count } from '../../model/format.ts';
 import { toMarkdown } from '../../model/review/markdown.ts';
-import { isRefuted, type Report } from '../../model/review/report.ts';
+import { type Report, stands } from '../../model/review/report.ts';
 import { toSarif } from '../../model/review/sarif.ts';
 import { virtualUri } from '../documents.ts';
 import type { Parley } from '../parley.ts';
@@ -50,7 +50,7 @@ export async function showJobResult(parley: Parley, reportId: string | undefined
 
 export async function fixAllFindings(parley: Parley, given: unknown): Promise<void> {
   const { marks } = await reviewFor(parley, given);
-  const open = marks.filter(({ finding }) => finding.state === 'open' && !isRefuted(finding));
+  const open = marks.filter(({ finding }) => stands(finding));
   if (open.length === 0) throw new Inapplicable('This review has no finding left to fix.');
   await fix(open);
 }

@@ -117,9 +117,13 @@ export function openFindings(report: Report): Finding[] {
   return report.findings.filter(({ state }) => state === 'open');
 }
 
-/** The open findings that nobody refuted. */
+/** Open, and refuted by nobody. */
+export function stands(finding: Finding): boolean {
+  return finding.state === 'open' && !isRefuted(finding);
+}
+
 export function standingFindings(report: Report): Finding[] {
-  return openFindings(report).filter((finding) => !isRefuted(finding));
+  return report.findings.filter(stands);
 }
 
 /** Most severe first, then by place. What another reviewer refuted goes last. */
