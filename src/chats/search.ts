@@ -1,4 +1,5 @@
 // Searches the titles and text of stored chats.
+import { literalPattern } from '../model/format.ts';
 import type { ChatStore, ChatSummary } from './chat-store.ts';
 import { forEachGram, mayHold, readChatText, type ChatText } from './chat-text.ts';
 
@@ -76,7 +77,7 @@ interface Word {
 function wordOf(word: string): Word {
   const hashes: number[] = [];
   forEachGram(word, (hash) => hashes.push(hash));
-  return { word, pattern: new RegExp(word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i'), hashes };
+  return { word, pattern: new RegExp(literalPattern(word), 'i'), hashes };
 }
 
 function mayMatch(indexed: Indexed, { word, hashes }: Word): boolean {

@@ -29,3 +29,8 @@ export function relativePath(path: string, folder: string): string {
     ? path.slice(folder.length + 1)
     : path;
 }
+
+/** The source of a regular expression that matches just this text. Node 22 has no `RegExp.escape`. */
+export function literalPattern(text: string): string {
+  return text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+}

@@ -1,3 +1,4 @@
+import { literalPattern } from '../../model/format.ts';
 import { thread } from '../replica.ts';
 import { entryText } from './entry-text.ts';
 
@@ -12,7 +13,7 @@ const SLICE_MS = 15;
 
 /** Ignores case, and takes any white space for any other, since wrapped lines show as one. */
 export function patternFor(query: string): RegExp {
-  return new RegExp(query.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&').replace(/\s+/g, '\\s+'), 'gi');
+  return new RegExp(literalPattern(query).replace(/\s+/g, '\\s+'), 'gi');
 }
 
 export function countMatches(text: string, pattern: RegExp): number {
