@@ -1,10 +1,11 @@
 import { EventEmitter } from 'node:events';
 import type { SessionSetup } from '../agents/session/setup.ts';
 import type { Sessions } from '../agents/sessions.ts';
+import { isClaimed } from '../disk/claim.ts';
 import type { Thread } from '../model/thread.ts';
 import type { ChatStore } from './chat-store.ts';
 import { Chat } from './chat.ts';
-import { Recorder } from './recorder.ts';
+import { GROWING, Recorder } from './recorder.ts';
 
 export type ChatSetup = Omit<SessionSetup, 'purpose'>;
 
@@ -58,14 +59,15 @@ export class OpenChats extends EventEmitter<Events> {
   async reopen(id: string, setupFor: (thread: Thread | undefined) => ChatSetup): Promise<Chat> {
     await this.closed(id);
     const [stored, unsent] = await Promise.all([this.store.read(id), this.store.readUnsent(id)]);
+    const runsElsewhere = stored !== undefined && (await isClaimed(id));
     const open = this.findStored(id);
     if (open) return open;
     const setup = setupFor(stored?.thread);
     // After a fork, a session here still has the id of the file that it left.
     const own = { id: this.sessions.find(id) ? undefined : id, thread: stored?.thread ?? setup.thread };
-    const chat = this.create({ ...setup, ...own }, { id, size: stored?.size });
+    const chat = this.create({ ...setup, ...own }, { id, size: runsElsewhere ? GROWING : stored?.size });
     if (unsent) chat.unsent = unsent;
-    closeInterruptedTurn(chat);
+    closeUnfinishedTurn(chat, runsElsewhere);
     return chat;
   }
 
@@ -95,11 +97,15 @@ async function finish(chat: Chat, recorder: Recorder): Promise<void> {
   await recorder.flush();
 }
 
-function closeInterruptedTurn({ session }: Chat): void {
+function closeUnfinishedTurn({ session }: Chat, runsElsewhere: boolean): void {
   session.reducer.cancelUnfinished();
   for (const [at, entry] of session.thread.entries.entries()) {
     const wasActive = entry.kind === 'job' && (entry.status === 'running' || entry.status === 'waiting');
     if (wasActive) session.reducer.set(at, { status: 'interrupted' });
+  }
+  if (runsElsewhere) {
+    const text = 'What it adds there does not show here. A message from here starts a chat of its own.';
+    return session.notice('info', 'This chat is running in another window', text);
   }
   const last = session.thread.entries.findLast(
     ({ kind, parent }) => parent === undefined && (kind === 'user' || kind === 'turn'),

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
+import { claim } from '../disk/claim.ts';
 import { PatchBatch, type Patch } from '../model/patch.ts';
 import { appendToChatFile, MAX_CHAT_FILE } from './chat-file.ts';
 import type { ChatStore } from './chat-store.ts';
@@ -9,6 +10,9 @@ const WRITE_MS = 250;
 const RETRY_MS = 2000;
 /** Some agents send a tool's whole output again with each update, so a file can grow far beyond its thread. */
 const SLACK = 64 * 1024 * 1024;
+
+/** In place of a file's size, where another window is still adding to it. No file has it, so the first write forks. */
+export const GROWING = -1;
 
 export interface RecorderListener {
   /** Another window went on with the same chat, so this one is now stored apart, under a new `id`. */
@@ -27,6 +31,7 @@ export class Recorder {
   private summaryChanged = false;
   private failing = false;
   private busy = false;
+  private claimed?: { id: string; release: (() => void) | null };
   private timer?: NodeJS.Timeout;
   private writing = Promise.resolve();
 
@@ -91,12 +96,22 @@ export class Recorder {
   private async write(): Promise<void> {
     this.busy = this.inUse;
     if (this.inUse) await this.writeThread().finally(() => (this.busy = false));
+    await this.claimWhileWorking();
     if (this.unsentChanged) {
       const { unsent } = this.chat;
       await this.store.writeUnsent(this.id, unsent);
       this.unsentChanged = unsent !== this.chat.unsent;
     }
     this.failing = false;
+  }
+
+  /** From the file alone, another window could not tell a running turn from one that was cut off. */
+  private async claimWhileWorking(): Promise<void> {
+    const id = this.inUse && this.chat.isWorking && !this.chat.session.closed ? this.id : undefined;
+    if (id === this.claimed?.id) return;
+    this.claimed?.release?.();
+    // Without a claim the chat is still stored.
+    this.claimed = id === undefined ? undefined : { id, release: await claim(id).catch(() => null) };
   }
 
   private async writeThread(): Promise<void> {

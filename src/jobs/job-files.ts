@@ -1,9 +1,9 @@
 // Each job has a folder. Only the window that holds its claim writes there.
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { claim, isClaimed } from '../disk/claim.ts';
 import { makeFolder } from '../disk/make-folder.ts';
 import { namesIn, readRecord, writeRecord } from '../snapshots/disk.ts';
-import { isClaimed } from './claim.ts';
 import { isActive, type Job } from './job.ts';
 
 const JOB_ID = /^[0-9a-f]{12}$/;
@@ -38,6 +38,13 @@ export class JobFiles {
     // It may have ended between the two looks.
     const again = await this.read(id);
     return again && abandoned(again);
+  }
+
+  /** Resolves to the function that gives the claim up. */
+  async claim(id: string): Promise<() => void> {
+    const release = await claim(id);
+    if (!release) throw new Error('This job is busy, in this window or in another.');
+    return release;
   }
 
   async write(job: Job): Promise<void> {

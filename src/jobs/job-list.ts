@@ -9,7 +9,6 @@ import { Reducer } from '../model/reducer.ts';
 import type { Thread } from '../model/thread.ts';
 import { inBatches } from '../snapshots/disk.ts';
 import { linkInChat } from './chat-link.ts';
-import { claim } from './claim.ts';
 import { abandoned, JobFiles } from './job-files.ts';
 import { JobRun } from './job-run.ts';
 import {
@@ -84,7 +83,7 @@ export class JobList extends EventEmitter<Events> {
   async start<Data>(spec: JobSpec<Data>, work: Work<Data>, options: RunOptions = {}): Promise<StartedJob<Data>> {
     const id = randomBytes(6).toString('hex');
     const job: Job<Data> = { ...spec, id, state: 'running', started: 0, updated: 0, elapsedMs: 0, transcripts: [] };
-    return this.run(job, await claim(id), work, options);
+    return this.run(job, await this.files.claim(id), work, options);
   }
 
   /** Runs a job again. It keeps its id, data, transcripts, time and cost. */
@@ -204,7 +203,7 @@ export class JobList extends EventEmitter<Events> {
     // A job shows as ended a moment before it lets go of its claim.
     const run = this.runs.get(id);
     if (run && !isActive(run.job)) await run.finished.promise;
-    const release = await claim(id);
+    const release = await this.files.claim(id);
     try {
       return { job: await read(), release };
     } catch (error) {

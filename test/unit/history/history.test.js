@@ -184,6 +184,34 @@ describe('History', () => {
     assert.match(agent.prompts()[2], /Here[^]*Shared/);
   });
 
+  it('leaves a chat and its session to the window where a silent turn of it runs', async () => {
+    const { agent, sessions, cwd } = setUp();
+    const storage = tempFolder();
+    const [here, there] = [sessions, testSessions(sessions.host.launcher)].map((each) => testHistory(each, storage));
+    const reopenThere = () => there.chats.reopen(chat.id, () => ({ agent: 'fake', cwd }));
+    const notices = ({ session }) => session.thread.entries.flatMap(({ title }) => title ?? []);
+    const chat = here.chats.create({ agent: 'fake', cwd });
+    agent.script([{ say: 'working' }, { wait: 'go' }]);
+    const turn = chat.send('Here');
+    await said(chat.session, 'working');
+    await here.chats.flush();
+
+    const twin = await reopenThere();
+    assert.deepEqual(notices(twin), ['This chat is running in another window']);
+    await twin.send('There');
+    await there.chats.close(twin);
+    agent.release('go');
+    await turn;
+    await here.chats.flush();
+    const [first, second] = agent.received('session/prompt').map(({ sessionId }) => sessionId);
+    assert.notEqual(second, first);
+    assert.equal(here.chats.storedId(chat), chat.id);
+    assert.equal((await here.chats.store.list()).length, 2);
+
+    const later = await reopenThere();
+    assert.deepEqual([notices(later), later.isOvertaken()], [[], false]);
+  });
+
   it('renames a closed chat in its place, after those of this workspace', async () => {
     const { cwd, chats, history } = await usedOnce();
     await storeChat(chats.store, 'Elsewhere', { updated: 9 });
