@@ -3,26 +3,26 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 
 const SCHEME = 'parley-text';
-const texts = new Map<string, string>();
+const held = new Map<string, { text: string; tabTitle?: string; wasShown: boolean }>();
 let serial = 0;
 
 export function registerDocuments(): vscode.Disposable {
   return vscode.Disposable.from(
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
-      provideTextDocumentContent: ({ query }) => texts.get(query),
+      provideTextDocumentContent: ({ query }) => held.get(query)?.text,
     }),
     // Changing a document's language closes it and opens it again, so only a closed tab frees its text.
-    vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
-      for (const { input } of closed)
-        for (const uri of urisOf(input)) if (uri.scheme === SCHEME && !isShown(uri)) texts.delete(uri.query);
-    }),
+    vscode.window.tabGroups.onDidChangeTabs(forgetClosed),
   );
 }
 
-/** The name's extension picks the language. */
-export function virtualUri(name: string, text: string): vscode.Uri {
+/**
+ * The name's extension picks the language. A preview or a diff of several files does not say which documents it
+ * shows, so for those give `tabTitle`, a part of the tab's title.
+ */
+export function virtualUri(name: string, text: string, tabTitle?: string): vscode.Uri {
   const query = String(++serial);
-  texts.set(query, text);
+  held.set(query, { text, tabTitle, wasShown: false });
   return vscode.Uri.from({ scheme: SCHEME, path: `/${path.basename(name)}`, query });
 }
 
@@ -30,12 +30,18 @@ export async function showText(name: string, text: string, options?: vscode.Text
   await vscode.window.showTextDocument(virtualUri(name, text), { preview: true, ...options });
 }
 
+function forgetClosed(): void {
+  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+  const uris = tabs.flatMap(({ input }) => urisOf(input)).filter(({ scheme }) => scheme === SCHEME);
+  const shown = new Set(uris.map(({ query }) => query));
+  for (const [query, document] of held) {
+    const { tabTitle } = document;
+    if (shown.has(query) || (tabTitle && tabs.some(({ label }) => label.includes(tabTitle)))) document.wasShown = true;
+    else if (document.wasShown) held.delete(query);
+  }
+}
+
 function urisOf(input: unknown): vscode.Uri[] {
   if (input instanceof vscode.TabInputText) return [input.uri];
   return input instanceof vscode.TabInputTextDiff ? [input.original, input.modified] : [];
-}
-
-function isShown({ query }: vscode.Uri): boolean {
-  const uris = vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs.flatMap(({ input }) => urisOf(input)));
-  return uris.some((uri) => uri.scheme === SCHEME && uri.query === query);
 }

@@ -115,6 +115,32 @@ describe('permissions and files in the editor', () => {
     await editor.execute('workbench.action.closeAllEditors');
   });
 
+  it('keeps the texts of a diff of several files for as long as its tab', async () => {
+    const content = ['x', 'y'].map((name) => ({ type: 'diff', path: `$cwd/${name}.txt`, newText: `new ${name}` }));
+    await send([{ permission: { title: 'Write both', kind: 'edit', content } }]);
+    await editor.pick('Show the Edit');
+    await editor.page.locator('.multiDiffEditor .view-lines', { hasText: /new.y/ }).waitFor();
+    const uri = await editor.evaluate((vscode) =>
+      String(vscode.workspace.textDocuments.find((document) => document.getText() === 'new y').uri),
+    );
+    // Under a new name each time, since the editor has a cache of its own.
+    const held = () =>
+      editor.evaluate(
+        (vscode, from) =>
+          vscode.workspace.openTextDocument(vscode.Uri.parse(from).with({ path: `/${Math.random()}` })).then(
+            (document) => document.getText(),
+            () => null,
+          ),
+        uri,
+      );
+    await editor.openFile('a.txt');
+    await editor.execute('workbench.action.closeActiveEditor');
+    assert.equal(await held(), 'new y');
+    await editor.execute('workbench.action.closeAllEditors');
+    await until('the text to be freed', async () => (await held()) === null);
+    await editor.execute('parley.stop');
+  });
+
   it('shows the whole command before the answer, and after a rejection', async () => {
     const line = `echo ${'long '.repeat(60)}\nrm -r last`;
     await send([{ permission: { title: 'Tidy up', kind: 'execute', rawInput: { command: line } } }]);

@@ -82,5 +82,5 @@ export async function removeReview(parley: Parley, given: unknown): Promise<void
 }
 
 async function preview(markdown: string): Promise<void> {
-  await vscode.commands.executeCommand('markdown.showPreview', virtualUri('Review.md', markdown));
+  await vscode.commands.executeCommand('markdown.showPreview', virtualUri('Review.md', markdown, 'Review.md'));
 }
