@@ -10,7 +10,13 @@ export function command<Args extends unknown[]>(
   id: string,
   run: (...args: Args) => unknown,
 ): void {
-  const handler = (...args: Args): Promise<unknown> => reporting(parley.log, () => run(...args));
+  const handler = (...args: Args): Promise<unknown> =>
+    reporting(parley.log, async () => {
+      const result = await run(...args);
+      // For the walkthrough, whose own `onCommand` event ticks a step that was cancelled or failed.
+      if (result !== false) void vscode.commands.executeCommand('setContext', 'parley.lastDone', id);
+      return result;
+    });
   parley.context.subscriptions.push(vscode.commands.registerCommand(id, handler));
 }
 

@@ -226,13 +226,21 @@ describe('context for a message', () => {
     await hasChips('cat');
     await hasFocus();
     await editor.page.locator('.terminal-wrapper.active .xterm-screen').click();
+    await editor.execute('workbench.action.quickOpen', '>Parley: Add');
+    await editor.quickInput.getByText('Add Skills').waitFor();
+    assert.equal(await editor.quickInput.getByText('Terminal Selection').count(), 0);
+    await editor.page.keyboard.press('Escape');
+    await editor.page.locator('.terminal-wrapper.active .xterm-screen').click();
     await editor.execute('workbench.action.terminal.selectAll');
-    await choose(editor.page.locator('.terminal-wrapper.active .xterm-screen'), 'Add Terminal Selection to Chat');
+    await editor.command('Parley: Add Terminal Selection to Chat');
     await hasChips('cat', 'Terminal selection');
+    // Here it shows with or without a selection, as Copy does: the editor's key for one is stale after Select All.
+    await choose(editor.page.locator('.terminal-wrapper.active .xterm-screen'), 'Add Terminal Selection to Chat');
+    await hasChips('cat', 'Terminal selection', 'Terminal selection');
     await editor.execute('workbench.view.explorer');
     await choose(editor.page.getByRole('treeitem', { name: 'wide.txt' }), 'Add to Chat');
     chat = await editor.chat();
-    await hasChips('cat', 'Terminal selection', 'wide.txt');
+    await hasChips('cat', 'Terminal selection', 'Terminal selection', 'wide.txt');
     for (const { text } of (await sent()).slice(0, 2)) assert.match(text, /built 42/);
   });
 

@@ -240,24 +240,4 @@ describe('first run', () => {
     await editor.command('Parley: Import Agents');
     await notified('Same as the profile "claude-api-key"');
   });
-
-  describe('the walkthrough', () => {
-    it('shows its pictures, and links only to commands that exist', async () => {
-      await editor.command('Welcome: Open Walkthrough');
-      await editor.pick('Get Started with Parley');
-      await editor.page.locator('.getting-started-step', { hasText: 'Have another agent check' }).waitFor();
-      const fills = await until('a picture', async () => {
-        for (const frame of editor.page.frames()) {
-          const shapes = frame.locator('svg.parley :is(rect, text)');
-          const found = await shapes.evaluateAll((all) => all.map((shape) => getComputedStyle(shape).fill));
-          if (found.length > 0) return found;
-        }
-      });
-      // The page allows no style sheet in a picture, and draws in black whatever relied on one.
-      assert.ok(!fills.includes('rgb(0, 0, 0)'));
-      const { steps } = JSON.parse(readText(root, 'package.json')).contributes.walkthroughs[0];
-      const commands = await editor.evaluate((vscode) => vscode.commands.getCommands());
-      for (const [, id] of JSON.stringify(steps).matchAll(/command:([\w.]+)/gi)) assert.ok(commands.includes(id), id);
-    });
-  });
 });

@@ -17,7 +17,8 @@ const userValue = <Value>(key: string): Value | undefined =>
   vscode.workspace.getConfiguration().inspect<Value>(key)?.globalValue;
 const list = (names: string[]): string => new Intl.ListFormat('en').format(new Set(names));
 
-export async function importAgents(parley: Parley): Promise<void> {
+/** Resolves to true if any was imported. */
+export async function importAgents(parley: Parley): Promise<boolean> {
   const vertex = Object.fromEntries(
     ['project', 'region', 'model'].map((key) => [key, userValue<string>(`parley.vertex.${key}`)]),
   );
@@ -31,7 +32,8 @@ export async function importAgents(parley: Parley): Promise<void> {
   if (fresh.length === 0) {
     const none =
       problems.length > 0 ? '' : 'Parley found no agents in the config of Zed, JetBrains, acp.agents or gcvx.';
-    return tell(`There is nothing new to import. ${skipped.join(' ') || none}`);
+    tell(`There is nothing new to import. ${skipped.join(' ') || none}`);
+    return false;
   }
 
   const rows = [...Map.groupBy(fresh, ({ from }) => from)].flatMap(([label, group]): Row[] => [
@@ -50,6 +52,7 @@ export async function importAgents(parley: Parley): Promise<void> {
     if (proposal && (await reporting(parley.log, () => add(parley, proposal)))) added.push(proposal);
   }
   if (added.length > 0) tell([...summary(added), ...skipped.map((line) => `Skipped ${line}`)].join(' '));
+  return added.length > 0;
 }
 
 async function showProblem({ log }: Parley, { message, file }: Found['problems'][number]): Promise<void> {
