@@ -7,8 +7,10 @@ import type { Entry, ThreadMeta } from '../model/thread.ts';
 const FRAME_MS = 50;
 const FIRST_PAGE = 40;
 const PAGE = 500;
+/** The editor and the page each take in a message in one go, so megabytes of reply would stall them. */
+const MESSAGE_CHARS = 512 * 1024;
 
-/** Keeps one view's replica of a thread up to date, with at most one message a frame. */
+/** Keeps one view's replica of a thread up to date, with one message a frame unless that would be huge. */
 export class Feed {
   /** The user has scrolled up or selected text, so the view must get every entry, not only the last of a flood. */
   reading = false;
@@ -17,6 +19,7 @@ export class Feed {
   private readonly cut = new Set<number>();
   private readonly stale = new Set<number>();
   private seq = 0;
+  private replyChars = 0;
   private timer?: NodeJS.Timeout;
   private lastFrame = 0;
   private readonly onPatch = (patch: Patch): void => this.push(patch);
@@ -43,6 +46,7 @@ export class Feed {
   flush(): void {
     clearTimeout(this.timer);
     this.timer = undefined;
+    this.replyChars = 0;
     for (const at of this.stale) {
       const entry = this.session.thread.entries[at];
       if (entry) this.batch.push({ op: 'set', at, fields: { cut: false, ...shown(entry) } as Partial<Entry> });
@@ -84,6 +88,8 @@ export class Feed {
     if (patch.op === 'truncate') {
       for (const set of [this.cut, this.stale]) for (const at of set) if (at >= patch.length) set.delete(at);
     }
+    if (patch.op === 'append' && entries[patch.at]?.kind !== 'tool') this.replyChars += patch.text.length;
+    if (this.replyChars > MESSAGE_CHARS) return this.flush();
     // The first word after a pause shows at once. Within a stream, a frame gathers for its whole length.
     const afterPause = performance.now() - this.lastFrame > 2 * FRAME_MS;
     this.timer ??= setTimeout(() => this.flush(), afterPause ? 0 : FRAME_MS);

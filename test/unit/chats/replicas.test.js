@@ -78,6 +78,25 @@ describe('replicas of a thread', () => {
     fc.assert(property, { seed: 1, numRuns: 300 });
   });
 
+  it('megabytes of reply in one frame reach the page whole, in messages that do not stall it', () => {
+    const session = testSessions(launcher).open({ purpose: 'chat', ...SETUP });
+    const messages = [];
+    const feed = new Feed(session, ({ patches }) => messages.push(JSON.stringify(patches)));
+    const replica = asJson(feed.snapshot());
+    for (let n = 0; n < 100; n++) {
+      session.reducer.reduce({
+        type: 'chunk',
+        role: 'message',
+        content: { type: 'text', text: `${n}`.repeat(20_000) },
+      });
+    }
+    feed.flush();
+    for (const patch of messages.flatMap((message) => JSON.parse(message))) applyPatch(replica, patch);
+    assert.equal(replica.entries[0].text.length, 3_800_000);
+    assert.deepEqual(replica.entries, asJson(session.thread.entries));
+    assert.ok(messages.every(({ length }) => length < 600_000));
+  });
+
   it('the stored chat equals the host’s thread', async () => {
     const chats = windowOn(tempFolder());
     const property = fc.asyncProperty(fc.array(step, { maxLength: 40, size: 'max' }), async (steps) => {
