@@ -26,16 +26,27 @@ describe('commands of the real agents', () => {
   beforeEach(async () => {
     model = await scriptedModel();
     cwd = gitRepository({ 'a.txt': 'a\n' });
-    sessions = testSessions(offlineLauncher(model, { folders: [cwd] }));
+    const agents = { 'gemini-debug': { extends: 'gemini', args: ['--acp', '--debug'] } };
+    sessions = testSessions(offlineLauncher(model, { folders: [cwd], agents }));
   });
   afterEach(async () => {
     await sessions.dispose();
     model.close();
   });
 
-  it('gemini: one that prints and fails shows as failed', async () => {
-    model.script('gemini').add({ shell: 'echo broken; exit 3' }, { say: 'It failed.' });
+  it('gemini: the log gets nothing of the chat', async () => {
+    model.script('gemini').add({ shell: 'echo private output' }, { say: 'Printed.' });
     const session = open('gemini');
+    await session.prompt('private prompt');
+    assert.equal(lastCall(session).text.trim(), 'private output');
+    // Gemini holds its log back until it exits.
+    await sessions.dispose();
+    assert.doesNotMatch(sessions.logged.join('\n'), /private (prompt|output)/);
+  });
+
+  it('gemini: with --debug in its profile, one that fails shows as failed', async () => {
+    model.script('gemini').add({ shell: 'echo broken; exit 3' }, { say: 'It failed.' });
+    const session = open('gemini-debug');
     await session.prompt('go');
     const { status, exitCode, text } = lastCall(session);
     assert.deepEqual([status, exitCode, text.trim()], ['failed', 3, 'broken']);

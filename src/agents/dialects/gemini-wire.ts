@@ -36,7 +36,10 @@ export function amendCall({ toolCallId }: ToolCallUpdate, fields: ToolFields): T
   return { content: [], ...outcomeOf(lines.join('\n')) };
 }
 
-/** A replay may come from a Gemini without `--debug`, which gives no report and uses other words. */
+/**
+ * Gemini says how a command ended in a report under `--debug`, and else only of a silent one that had no terminal.
+ * Parley never adds that flag, with which Gemini also logs the whole conversation for each tool call.
+ */
 function outcomeOf(said: string): ToolFields {
   if (/^Command (was )?cancelled by user/.test(said)) return { text: said, status: 'cancelled' };
   const failed = /^Command (?:exited with code: (\d+)$|terminated by signal: |failed: |was automatically)/.exec(said);

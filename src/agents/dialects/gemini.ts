@@ -58,8 +58,6 @@ async function holdBilling(draft: Draft): Promise<void> {
   // Parley starts agents only in a trusted workspace, and has asked about this one's config.
   draft.env.GEMINI_CLI_TRUST_WORKSPACE ??= 'true';
   draft.env.GEMINI_CLI_NO_RELAUNCH ??= 'true';
-  // Only with this does it say how a command that printed something ended.
-  if (!draft.signingIn && !draft.args.includes('--debug')) draft.args.push('--debug');
 
   // Gemini fills unset variables from a `.env` file, but leaves alone one that is set and empty.
   const files = draft.folders.flatMap((folder) => [path.join(folder, '.gemini', '.env'), path.join(folder, '.env')]);

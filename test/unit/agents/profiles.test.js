@@ -26,7 +26,7 @@ describe('profiles', () => {
       grandchild: { name: 'Third', extends: 'child', mode: 'plan' },
     };
     const { name, model, mode, args, env } = await prepare({ agents, env: { B: 'inherited' } }, 'grandchild');
-    assert.deepEqual([name, model, mode, args.slice(-2)], ['Third', 'flash', 'plan', ['--acp', '--debug']]);
+    assert.deepEqual([name, model, mode, args.at(-1)], ['Third', 'flash', 'plan', '--acp']);
     assert.deepEqual([env.A, env.B, env.C], ['a', undefined, '3']);
   });
 
