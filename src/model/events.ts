@@ -11,7 +11,16 @@ export type ThreadEvent =
   | { type: 'permission'; id: string; state: 'waiting' | 'allowed' | 'rejected' | 'cancelled'; decision?: string }
   | { type: 'plan'; id: string; items: PlanItem[]; text: string }
   | { type: 'planRemoved'; id: string }
-  | { type: 'subagent'; id: string; title?: string; text?: string; status?: WorkStatus; canStop?: boolean }
+  /** `unknown` means that the agent has lost sight of it. `error` says why it failed. */
+  | {
+      type: 'subagent';
+      id: string;
+      title?: string;
+      text?: string;
+      status?: WorkStatus | 'unknown';
+      error?: string;
+      canStop?: boolean;
+    }
   | { type: 'compaction'; id: string; status?: WorkStatus; text?: string; append?: string }
   | { type: 'options'; options: SessionOption[] }
   | { type: 'mode'; value: string }

@@ -57,13 +57,8 @@ export class Reducer {
       }
       case 'planRemoved':
         return this.set(this.known.get(`plan:${source}:${event.id}`), { removed: true });
-      case 'subagent': {
-        const { type, id, ...fields } = event;
-        const entry = { kind: type, title: 'Subagent', text: '', status: 'running', canStop: false } as const;
-        const at = this.upsert(`subagent::${id}`, entry, defined(fields), source);
-        if (fields.status !== 'cancelled' && fields.status !== 'failed') return;
-        return this.cancelUnfinished((call) => call.parent !== at || call.kind !== 'tool' || call.background === true);
-      }
+      case 'subagent':
+        return this.subagent(event, source);
       case 'compaction': {
         const { type, id, append, ...fields } = event;
         const entry = { kind: type, status: 'running', text: '' } as const;
@@ -163,6 +158,17 @@ export class Reducer {
     const entry = this.entryOf('tool', id, source);
     const changes: ToolFields = entry?.kind === 'tool' ? toolChanges(entry, defined(fields)) : defined(fields);
     this.append(this.upsert(key, NEW_TOOL, changes, source), output);
+  }
+
+  private subagent({ type, id, status, error, ...fields }: EventOf<'subagent'>, source: string): void {
+    const entry = { kind: type, title: 'Subagent', text: '', status: 'running', canStop: false } as const;
+    const changes = { ...fields, status: status === 'unknown' ? undefined : status };
+    const at = this.upsert(`subagent::${id}`, entry, defined(changes), source);
+    if (error) this.add({ kind: 'notice', severity: 'error', title: 'The subagent failed', text: error }, id);
+    // No end will be reported for what it was doing. An end that it had reached stands.
+    if (status === 'unknown') this.cancelUnfinished((work, index) => index !== at && work.parent !== at);
+    if (status === 'cancelled' || status === 'failed')
+      this.cancelUnfinished((call) => call.parent !== at || call.kind !== 'tool' || call.background === true);
   }
 
   private permission({ id, state, decision }: EventOf<'permission'>, source: string): void {

@@ -1,4 +1,5 @@
 import type { PlanEntry, SessionUpdate, StateUpdate } from '@agentclientprotocol/sdk';
+import * as z from 'zod';
 import type { ThreadEvent } from '../../model/events.ts';
 import type { PlanItem, WorkStatus } from '../../model/thread.ts';
 import type { Dialect } from '../dialects/dialect.ts';
@@ -7,6 +8,7 @@ import { fromConfig } from './options.ts';
 import { fromToolCall } from './tool-calls.ts';
 
 const ROLES = { user_message_chunk: 'user', agent_message_chunk: 'message', agent_thought_chunk: 'thought' } as const;
+const Failed = z.object({ error: z.object({ message: z.string() }) });
 
 /** What an ACP v1 update means from this agent. `inSubagent` says that it came under a child session's id. */
 export function fromUpdate(update: SessionUpdate, inSubagent: boolean, dialect: Dialect): ThreadEvent[] {
@@ -73,6 +75,7 @@ function standardEvents(update: SessionUpdate, inSubagent: boolean, dialect: Dia
           title: update.title ?? undefined,
           text: update.description ?? undefined,
           status: update.state ? workStatus(update.state) : undefined,
+          error: Failed.safeParse(update.state).data?.error.message,
           canStop: update.capabilities ? Boolean(update.capabilities.cancel) : undefined,
         },
       ];
@@ -91,8 +94,9 @@ function planItems(entries: PlanEntry[]): PlanItem[] {
   return entries.map(({ content, status }) => ({ text: content, status }));
 }
 
-function workStatus(update: StateUpdate): WorkStatus | undefined {
+function workStatus(update: StateUpdate): WorkStatus | 'unknown' | undefined {
   if (update.state === 'running') return 'running';
+  if (update.state === 'unknown') return 'unknown';
   if (update.state === 'requires_action') return 'waiting';
   if (update.state !== 'idle') return undefined;
   if (update.stopReason === 'cancelled') return 'cancelled';

@@ -62,6 +62,11 @@ function denyPattern(folder: string): string {
 }
 
 function amend(update: SessionUpdate, events: ThreadEvent[]): ThreadEvent[] {
+  // A subagent is announced with no state, and gets none if it is only sent a message. One that works says so next.
+  if (update.sessionUpdate === 'subagent_update' && update.capabilities && !('cancel' in update.capabilities))
+    return events.map((event) =>
+      event.type === 'subagent' ? { ...event, status: event.status ?? 'completed' } : event,
+    );
   if (update.sessionUpdate !== 'session_info_update') return events;
   const news = update._meta?.codex;
   // A model error arrives as this status, then as an ordinary reply that ends the turn normally.

@@ -49,6 +49,7 @@ export class Links {
   /** Has the current link closed as soon as it is idle. */
   async markStale(): Promise<void> {
     this.stale = this.current !== undefined;
+    this.startIdleClock();
     await this.rest();
   }
 

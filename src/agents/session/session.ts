@@ -167,6 +167,18 @@ export class Session extends EventEmitter<Events> {
     await (turn?.finished.promise ?? closing);
   }
 
+  /** Ends the work of the subagent whose entry is `at`. */
+  async stopSubagent(at: number): Promise<void> {
+    const id = this.reducer.subagentAt(at);
+    if (!id) return;
+    this.conversation?.cancel(id);
+    const isInCall = this.thread.entries.some(
+      (entry) => entry.parent === at && entry.kind === 'tool' && entry.status === 'running',
+    );
+    // Its command ends only with the session, which is closed once nothing else is at work.
+    if (isInCall && this.launch?.dialect.commandsOutliveTurn) await this.links.markStale();
+  }
+
   async setOption(id: string, value: string | boolean): Promise<void> {
     const conversation = await this.links.current?.opened.catch(() => undefined);
     await conversation?.setOption(id, value);

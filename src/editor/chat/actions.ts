@@ -20,10 +20,7 @@ export function registerActions(parley: Parley): void {
 
   chats.onAction('send', (chat, { text, steer }) => runOwnCommand(chat, text) ?? chat.send(text, steer));
   chats.onAction('stop', ({ session }) => session.stop());
-  chats.onAction('stopSubagent', ({ session }, { at }) => {
-    const id = session.reducer.subagentAt(at);
-    if (id) session.conversation?.cancel(id);
-  });
+  chats.onAction('stopSubagent', ({ session }, { at }) => session.stopSubagent(at));
   chats.onAction('queued', (chat, { id, action }) => chat.changeQueued(id, action));
   chats.onAction('rerun', (chat, { at, text }) => rerun(chat, at, text));
   chats.onAction('remedy', (chat, { remedy }) => applyRemedy(parley, chat, remedy));

@@ -1,4 +1,4 @@
-// The Responses API, as Codex uses it. Its model has one tool, `exec`, and calls the others from JavaScript.
+// The Responses API, as Codex uses it. Its model calls tools from JavaScript, through `exec`, but those in a namespace.
 const marked = (sign, text) =>
   text
     .replace(/\n$/, '')
@@ -13,6 +13,14 @@ function toolOf(step) {
   if (step.read) return ['exec_command', { cmd: `cat ${JSON.stringify(step.read)}` }];
   if (step.shell) return ['exec_command', { cmd: step.shell }];
   return [step.mcp ? `mcp__${step.mcp}__${step.tool}`.replaceAll('-', '_') : step.tool, step.input ?? {}];
+}
+
+function callOf(step, id) {
+  const [name, argument] = toolOf(step);
+  const json = JSON.stringify(argument);
+  const { namespace } = step;
+  if (namespace) return { type: 'function_call', id: `fc_${id}`, namespace, name, arguments: json };
+  return { type: 'custom_tool_call', id: `ctc_${id}`, name: 'exec', input: `text(await tools.${name}(${json}))` };
 }
 
 const created = (id) => ({ type: 'response.created', response: { id: `resp_${id}` } });
@@ -35,10 +43,5 @@ export const openai = {
     }
     yield* [output('done', { ...item, content: [{ type: 'output_text', text }] }), completed(id)];
   },
-  call(step, id) {
-    const [name, argument] = toolOf(step);
-    const input = `text(await tools.${name}(${JSON.stringify(argument)}))`;
-    const item = { type: 'custom_tool_call', id: `ctc_${id}`, call_id: `call_${id}`, name: 'exec', input };
-    return [created(id), output('done', item), completed(id)];
-  },
+  call: (step, id) => [created(id), output('done', { call_id: `call_${id}`, ...callOf(step, id) }), completed(id)],
 };
