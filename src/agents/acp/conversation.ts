@@ -98,6 +98,8 @@ export class Conversation {
     );
     this.options = fromOffered(response ?? {});
     if (load) await this.drainReplay();
+    // A resume replays nothing. What comes before the first prompt, such as a scheduled task's work, is new.
+    else this.replay = 'none';
   }
 
   async setOption(id: string, value: string | boolean): Promise<void> {

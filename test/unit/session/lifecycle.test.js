@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import path from 'node:path';
 import { isAlive, until, untilGone } from '../../support/until.js';
-import { entriesOf, run, useSessions } from './harness.js';
+import { entriesOf, run, said, useSessions } from './harness.js';
 
 const MODES = { currentModeId: 'auto', availableModes: ['auto', 'ask', 'plan'].map((id) => ({ id, name: id })) };
 const modeOf = (session) => session.thread.meta.options.find(({ category }) => category === 'mode').value;
@@ -217,6 +217,17 @@ describe('reopening a chat', () => {
       assert.equal(entriesOf(session, 'user').length, 2);
     });
   }
+
+  it('shows what the agent does by itself between a resume and the next prompt', async () => {
+    const on = { 'session/resume': [{ after: [{ wait: 'due' }, chunk('scheduled')] }] };
+    const { agent, open } = setUp({ behaviour: { on } });
+    const session = open();
+    await session.prompt('one');
+    await session.suspend();
+    await session.start();
+    agent.release('due');
+    await said(session, 'scheduled');
+  });
 
   it('offers a new session when loading fails, and hands it the transcript', async () => {
     const on = { 'session/load': [{ error: { code: -32002, message: 'Resource not found' } }] };
