@@ -96,8 +96,11 @@ export class Chat extends EventEmitter<Events> {
     if (!text.trim() && attachments.length === 0) return;
     this.selection = undefined;
     this.setUnsent({ attachments: [] });
-    // Only a running agent can say whether it takes them. A later message waits its turn.
-    if (attachments.some(({ content }) => 'data' in content)) this.starting = this.session.start().catch(() => {});
+    // Only a running agent can say whether it takes them, and history is replayed only into an empty thread.
+    const { meta, entries } = this.session.thread;
+    if (attachments.some(({ content }) => 'data' in content) || (meta.sessionId && entries.length === 0))
+      this.starting = this.session.start().catch(() => {});
+    // A later message waits its turn.
     if (this.starting) await this.starting;
     const problem = attachments.map((attachment) => this.problemWith(attachment)).find(Boolean);
     if (problem) {

@@ -1,6 +1,8 @@
+import { CONTEXT_LIMITS } from './context/limits.ts';
 import type { ThreadEvent, ToolFields } from './events.ts';
 import { LIMITS } from './limits.ts';
 import { applyPatch, type Patch } from './patch.ts';
+import { replayedAttachment, type AttachedContent } from './replayed-attachment.ts';
 import type { Entry, Thread, ThreadMeta, ToolEntry } from './thread.ts';
 import { isUnfinished, toolChanges } from './tool-state.ts';
 import { addCost } from './totals.ts';
@@ -139,15 +141,26 @@ export class Reducer {
   }
 
   private chunk({ role, content, messageId }: EventOf<'chunk'>, source: string): void {
-    if (content.type !== 'text') return void this.add({ kind: 'content', content }, source);
-    const { text } = content;
-    if (!text) return;
-    const open = this.open.get(source);
-    if (open?.role === role && (messageId ?? open.messageId) === (open.messageId ?? messageId)) {
-      return this.append(open.at, text);
-    }
-    const entry: Entry = role === 'user' ? { kind: role, text, attachments: [], time: 0 } : { kind: role, text };
-    this.open.set(source, { at: this.add(entry, source), role, messageId });
+    if (content.type === 'diff' || (content.type !== 'text' && role !== 'user'))
+      return void this.add({ kind: 'content', content }, source);
+    if (content.type === 'text' && !content.text) return;
+    let open = this.open.get(source);
+    if (open?.role !== role || (messageId ?? open.messageId) !== (open.messageId ?? messageId)) {
+      const text = content.type === 'text' ? content.text : '';
+      const entry: Entry = role === 'user' ? { kind: role, text, attachments: [], time: 0 } : { kind: role, text };
+      open = { at: this.add(entry, source), role, messageId };
+      this.open.set(source, open);
+    } else if (content.type === 'text') this.append(open.at, content.text);
+    if (content.type !== 'text') this.attach(open.at, content);
+  }
+
+  private attach(at: number, content: AttachedContent): void {
+    const entry = this.thread.entries[at];
+    if (entry?.kind !== 'user' || entry.attachments.length >= CONTEXT_LIMITS.attachments) return;
+    const attachment = replayedAttachment(content, entry.attachments.length);
+    // A file's text may follow a link to it.
+    const attachments = new Map(entry.attachments.map((one) => [one.id, one])).set(attachment.id, attachment);
+    this.set(at, { attachments: [...attachments.values()] });
   }
 
   private tool({ id, fields, announced, output }: EventOf<'tool'>, source: string): void {

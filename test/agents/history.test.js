@@ -132,6 +132,40 @@ describe('chats with the real agents', () => {
     });
   }
 
+  for (const agent of ['claude-vertex', 'codex']) {
+    it(`${agent} replays a session as it was written, ahead of a message that is sent at once`, async () => {
+      const uri = pathToFileURL(path.join(cwd, 'my notes.txt')).href;
+      const contents = [
+        { type: 'image', mimeType: 'image/png', data: PIXEL },
+        { type: 'resource', uri: `${uri}#L1-L1`, text: 'unsaved words' },
+        { type: 'link', name: 'a.txt', uri: pathToFileURL(path.join(cwd, 'a.txt')).href },
+      ];
+      const attachments = contents.map((content) => ({ id: content.type, label: content.type, icon: 'file', content }));
+      model.script(agent).add({ say: 'Seen.' }, { say: ['Going', new Promise(() => {})] });
+      const session = sessions.open({ purpose: 'chat', agent, cwd });
+      await session.prompt({ text: 'Look', attachments });
+      void session.prompt('Walk');
+      await until('the first words', () => spoken({ session }).includes('Going'));
+      await session.close();
+
+      const meta = { ...emptyThread(agent, cwd).meta, sessionId: session.thread.meta.sessionId };
+      const chat = chats.create({ agent, cwd, thread: { meta, entries: [] } });
+      await chat.send('Go on');
+      const written = chat.session.thread.entries.filter(({ kind }) => kind === 'user');
+      assert.deepEqual(
+        written.map(({ text }) => text),
+        ['Look', 'Walk', 'Go on'],
+      );
+      assert.deepEqual(
+        written[0].attachments.map(({ label, content }) => [label, content]),
+        ['Image', 'my notes.txt#L1-L1', 'a.txt'].map((label, at) => [label, contents[at]]),
+      );
+      assert.deepEqual([lastTurn(chat).stop, lastTurn(chat).cost], ['end_turn', undefined]);
+      await chat.send('Once more');
+      assert.equal(lastTurn(chat).cost?.amount.toFixed(5), agent === 'codex' ? undefined : '0.00375');
+    });
+  }
+
   it('Claude’s subagent is nested, and asks for itself', async () => {
     const input = {
       description: 'Write it',

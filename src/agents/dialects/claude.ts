@@ -1,6 +1,6 @@
-import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
+import type { SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk';
 import path from 'node:path';
-import type { ToolFields } from '../../model/events.ts';
+import type { ThreadEvent, ToolFields } from '../../model/events.ts';
 import { isRecord, keysAt, valueAt } from '../config/check.ts';
 import { readJsonc } from '../config/read.ts';
 import {
@@ -14,6 +14,7 @@ import {
   without,
 } from './common.ts';
 import type { Dialect, Draft, Env } from './dialect.ts';
+import { restoreContext } from './flattened-context.ts';
 
 const PROVIDERS = {
   CLAUDE_CODE_USE_BEDROCK: 'Amazon Bedrock',
@@ -132,6 +133,12 @@ function rulePath(folder: string): string {
   return posix.replace(/[\\*?[\]()]/g, '?');
 }
 
+function amend(update: SessionUpdate, events: ThreadEvent[]): ThreadEvent[] {
+  if (update.sessionUpdate !== 'user_message_chunk' || update.content.type !== 'text') return events;
+  // A replay includes the note of a cancel that Claude gave the model in the user's name.
+  return /^\[Request interrupted by user[^\]]*\]$/.test(update.content.text) ? [] : events.map(restoreContext);
+}
+
 function amendCall({
   name,
   status,
@@ -198,5 +205,6 @@ export const claude: Dialect = {
   },
   holdBilling,
   lock,
+  amend,
   amendCall,
 };

@@ -5,6 +5,7 @@ import { isRecord, keysAt, valueAt } from '../config/check.ts';
 import { parseJsonc, readToml } from '../config/read.ts';
 import { billingRefusal, keyBilling, outsideCopy, readableOutside, without } from './common.ts';
 import type { Dialect, Draft } from './dialect.ts';
+import { restoreContext } from './flattened-context.ts';
 
 const KEYS = ['CODEX_API_KEY', 'OPENAI_API_KEY'];
 const BILLING_SETTING = /^(model_providers?|profiles?|oss_provider|\w+_base_url|forced_\w+|\w+_auth_\w+)$/;
@@ -62,6 +63,7 @@ function denyPattern(folder: string): string {
 }
 
 function amend(update: SessionUpdate, events: ThreadEvent[]): ThreadEvent[] {
+  if (update.sessionUpdate === 'user_message_chunk') return events.map(restoreContext);
   // A subagent is announced with no state, and gets none if it is only sent a message. One that works says so next.
   if (update.sessionUpdate === 'subagent_update' && update.capabilities && !('cancel' in update.capabilities))
     return events.map((event) =>

@@ -22,14 +22,17 @@ export class Turn {
   private killTimer?: NodeJS.Timeout;
   private lastHeard = Date.now();
   private quietTimer?: NodeJS.Timeout;
-  private readonly costBefore: number;
+  /** Not known of a replayed session until its first total comes, which includes the history. */
+  private readonly costBefore?: number;
 
   constructor(
     readonly at: number,
     private readonly reducer: Reducer,
     private readonly onQuietChange: () => void,
   ) {
-    this.costBefore = reducer.thread.meta.cost?.amount ?? 0;
+    const { meta, entries } = reducer.thread;
+    const isReplayed = meta.sessionId && entries.find((entry) => entry.kind === 'user')?.time === 0;
+    this.costBefore = meta.cost?.amount ?? (isReplayed ? undefined : 0);
   }
 
   get text(): string {
@@ -40,6 +43,7 @@ export class Turn {
 
   get cost(): Cost | undefined {
     const { cost } = this.reducer.thread.meta;
+    if (this.costBefore === undefined) return undefined;
     return cost && cost.amount > this.costBefore ? { ...cost, amount: cost.amount - this.costBefore } : undefined;
   }
 
