@@ -25,7 +25,8 @@ export class Reducer {
   private readonly known = new Map<string, number>();
   /** For each source, the text entry that its next chunk may join. */
   private readonly open = new Map<string, { at: number; role: string; messageId?: string }>();
-  private readonly unfinished = new Set<number>();
+  /** The entries that are at work, each with the thread's last entry at the time when that work began. */
+  private readonly unfinished = new Map<number, number>();
   private readonly openRequests = new Map<number, number>();
   private turnStart = 0;
   private costReported = false;
@@ -107,7 +108,7 @@ export class Reducer {
 
   /** Marks as cancelled the work that the agent will not finish, which is all but what `goesOn`. */
   cancelUnfinished(goesOn: (entry: Entry, at: number) => boolean = () => false): void {
-    for (const at of this.unfinished) {
+    for (const at of this.unfinished.keys()) {
       const entry = this.thread.entries[at];
       if (entry && !goesOn(entry, at)) this.set(at, { status: 'cancelled' });
     }
@@ -132,11 +133,11 @@ export class Reducer {
     return key?.slice('subagent::'.length);
   }
 
-  /** The ids of those that are at work, from the entry `from` on. */
+  /** The ids of those that were set to work, for the first time or again, since the entry `from`. */
   stoppableSubagents(from: number): string[] {
-    return [...this.unfinished].flatMap((at) => {
+    return [...this.unfinished].flatMap(([at, began]) => {
       const entry = this.thread.entries[at];
-      return (at >= from && entry?.kind === 'subagent' && entry.canStop && this.subagentAt(at)) || [];
+      return (began >= from && entry?.kind === 'subagent' && entry.canStop && this.subagentAt(at)) || [];
     });
   }
 
@@ -230,8 +231,9 @@ export class Reducer {
   }
 
   private track(at: number): void {
-    if (isUnfinished(this.thread.entries[at])) this.unfinished.add(at);
-    else this.unfinished.delete(at);
+    const { entries } = this.thread;
+    if (!isUnfinished(entries[at])) this.unfinished.delete(at);
+    else if (!this.unfinished.has(at)) this.unfinished.set(at, entries.length - 1);
   }
 
   private commit(patch: Patch): void {

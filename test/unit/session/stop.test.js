@@ -32,6 +32,19 @@ describe('Stop', () => {
     assert.deepEqual(cancelled, [session.conversation.id, 'own']);
   });
 
+  it('ends an earlier subagent that the turn has set to work again', async () => {
+    const { agent, open } = setUp();
+    const session = open();
+    const becomes = (state) => ({ update: { ...subagent('reused').update, state: { state } } });
+    await run(session, [becomes('running'), becomes('idle'), subagent('earlier')]);
+    void run(session, [becomes('running'), { say: 'streaming' }, { hang: true }]);
+    await said(session, 'streaming');
+    await session.stop();
+    await session.prompt('next');
+    const cancelled = agent.received('session/cancel').map(({ sessionId }) => sessionId);
+    assert.deepEqual(cancelled, [session.conversation.id, 'reused']);
+  });
+
   it('ends background work outside a turn by closing the session, which the next prompt resumes', async () => {
     const { agent, open } = setUp();
     const session = open();
