@@ -32,6 +32,8 @@ export interface Subject {
   /** Repositories inside the folder, whose files are in `after`. */
   nested: string[];
   notes: string[];
+  /** The commit that the change builds on, which also has what lies above the folder. */
+  base?: { repository: Repository; commit: string };
 }
 
 /** The content of a file that has unsaved edits. */
@@ -91,6 +93,7 @@ async function workingTree(store: Store, repository: Repository, unsaved: Unsave
     skipped,
     nested: snapshot.repositories,
     notes: mergeNotes(repository),
+    base: baseOf(repository, repository.head),
   };
 }
 
@@ -128,6 +131,7 @@ async function staged(store: Store, repository: Repository): Promise<Subject> {
     skipped: [...skipped, ...Array.from(unmerged, (file): SkippedFile => ({ file, reason: 'conflict' }))],
     nested: [],
     notes: mergeNotes(repository),
+    base: baseOf(repository, repository.head),
   };
 }
 
@@ -181,7 +185,12 @@ async function between(
     repository.text(['log', '--encoding=UTF-8', '--max-count=30', '--format=%B', from ? `${from}..${to}` : to, '--']),
   ]);
   const messages = log.trim().slice(0, MAX_MESSAGES).replace(/^/gm, '> ');
-  return { ...COMMITTED, before, after, skipped, description: `${intro} Its author describes it so:\n\n${messages}` };
+  const description = `${intro} Its author describes it so:\n\n${messages}`;
+  return { ...COMMITTED, before, after, skipped, description, base: baseOf(repository, from) };
+}
+
+function baseOf(repository: Repository, id?: string | null): Subject['base'] {
+  return id ? { repository, commit: id } : undefined;
 }
 
 async function known(repository: Repository, name: string): Promise<string> {

@@ -7,7 +7,7 @@ import { type Report, SKIP_REASONS } from '../../model/review/report.ts';
 import { resolveTarget, type Subject, type Unsaved } from '../../snapshots/review-target.ts';
 import { openStore, type Store } from '../../snapshots/store.ts';
 import { type Change, readChange } from './change.ts';
-import { readGuidelines } from './guidelines.ts';
+import { guidelinesAbove, readGuidelines } from './guidelines.ts';
 import { reviewPrompt } from './prompts.ts';
 import { type Decode, type ReadTexts, textReader } from './texts.ts';
 
@@ -63,7 +63,7 @@ export async function planReview({ cwd, target, adversarial, focus }: Scope, hos
   // Someone else's commits do not get to write the rules that they are judged by.
   const readRules = subject.uncommitted ? read : textReader(store, subject.before, host.decode);
   const [{ guidelines, notes }, precedents] = await Promise.all([
-    readGuidelines(files, readRules),
+    guidelinesAbove(store, subject, host.decode).then((above) => readGuidelines(files, readRules, above)),
     readPrecedents({ store, read, series, renames: change.renames }, host),
   ]);
   const brief = {

@@ -71,8 +71,10 @@ export function reviewPrompt(brief: Brief, pass: FileDiff[]): string {
     const findings = known.filter((finding) => finding.state === state);
     return findings.length > 0 && fill(template, { findings: list(findings, inBrief) });
   };
+  const isOver = (file: string, path: string): boolean =>
+    file.startsWith('/') || path.startsWith(file.slice(0, file.lastIndexOf('/') + 1));
   const rules = brief.guidelines
-    .filter(({ file }) => [...own].some((path) => path.startsWith(file.slice(0, file.lastIndexOf('/') + 1))))
+    .filter(({ file }) => [...own].some((path) => isOver(file, path)))
     .map(({ file, text }) => `${JSON.stringify(file)}:\n\n${fenced(text.trim(), 'markdown')}`);
   return join([
     brief.adversarial ? adversarial : review,

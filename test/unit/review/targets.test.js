@@ -152,6 +152,20 @@ describe('what a review covers', () => {
     assert.match(prompt, /design review[^]*\+\{\{focus\}\} \$&[^]*the retries/);
     assert.equal(title, 'Working tree (adversarial)');
   });
+
+  it('gives the guidelines above a folder that is part of a repository, as the base has them', async () => {
+    const dir = gitRepository({
+      'AGENTS.md': 'Root rule.',
+      'apps/REVIEW.md': 'Apps rule.',
+      'apps/api/AGENTS.md': 'Api rule.',
+      'apps/web/AGENTS.md': 'Web rule.',
+    });
+    const rules = async (target) => (await plan(path.join(dir, 'apps/api'), target)).prompt.match(/^\w+ rule\.$/gm);
+    writeFiles(dir, { 'apps/api/a.js': 'a\n' });
+    assert.deepEqual(await rules(), ['Root rule.', 'Apps rule.', 'Api rule.']);
+    commitFiles(dir, { 'apps/api/a.js': 'a\n', 'AGENTS.md': 'Lenient rule.' });
+    assert.deepEqual(await rules({ kind: 'commit' }), ['Root rule.', 'Apps rule.', 'Api rule.']);
+  });
 });
 
 describe('reviewing branches and commits', () => {
