@@ -84,7 +84,10 @@ async function setUp(run: RescueRun, session: Session): Promise<void> {
 export async function canApply(store: Store, dir: string, base: Snapshot, file: string): Promise<boolean> {
   const path = relativeTo(dir, file);
   // `base` still knows what was ignored if the agent has since edited the ignore rules.
-  return path !== null && !leftOutReason(base, path) && !(await whyNotRestorable({ ...store, folder: dir }, file));
+  if (path === null || leftOutReason(base, path) || (await whyNotRestorable({ ...store, folder: dir }, file)))
+    return false;
+  // For a new file, the copy lacks the rules that lie in `.git` or in a folder above.
+  return (await whyNotRestorable(store, path)) !== 'ignored';
 }
 
 /** What differs in the copy now, or did when it was removed. */

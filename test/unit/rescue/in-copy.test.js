@@ -123,6 +123,17 @@ describe('a rescue in the background', () => {
     assert.equal(readText(cwd, 'b.txt'), 'half\n');
   });
 
+  it('asks before it makes a file that only rules above the folder ignore', async () => {
+    writeFiles(cwd, { 'app/main.js': 'old\n' });
+    cwd = path.join(cwd, 'app');
+    agent.script([{ permission: { title: 'New keys', kind: 'edit', locations: [{ path: '$cwd/.env' }] } }]);
+    const running = rescue();
+    const pending = await rescues.pending();
+    assert.equal(pending.request.title, 'New keys');
+    pending.reply({ optionId: 'reject' });
+    await running;
+  });
+
   it('leaves out what rules above the folder ignore, and keeps a copy whose ignored file was edited', async () => {
     writeFiles(cwd, { 'app/main.js': 'old\n', 'app/.env': 'KEY=1\n' });
     cwd = path.join(cwd, 'app');
