@@ -64,7 +64,7 @@ export function requireTrust(host: LauncherHost): void {
       cause: 'refused',
       title: 'Agents do not start in an untrusted workspace.',
       advice: 'An agent can run code from the workspace. Trust it to go on.',
-      remedies: ['trustWorkspace'],
+      remedies: ['trustWorkspace', 'retry'],
     });
   }
 }

@@ -7,10 +7,12 @@ import { ScriptSession } from '../../jobs/automation/script-session.ts';
 import { parseOptions } from '../../model/options.ts';
 import type { Parley } from '../parley.ts';
 import { inNotification, shorten } from '../plain-text.ts';
+import { requireTrust } from '../trust.ts';
 import { approve } from './arguments.ts';
 import { automationHost } from './host.ts';
 
 export async function runCommand(parley: Parley, given: unknown): Promise<RunResult | undefined> {
+  requireTrust('A prompt starts an agent, which needs a trusted workspace.');
   const host = automationHost(parley);
   const hasPrompt = isRecord(given) && 'prompt' in given;
   const { prompt: written, ...options } = {

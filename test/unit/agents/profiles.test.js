@@ -85,7 +85,7 @@ describe('profiles', () => {
   });
 
   it('starts nothing in an untrusted workspace', async () => {
-    assert.deepEqual((await failureFrom(prepare({ trusted: false }, 'codex'))).remedies, ['trustWorkspace']);
+    assert.deepEqual((await failureFrom(prepare({ trusted: false }, 'codex'))).remedies, ['trustWorkspace', 'retry']);
   });
 
   it('gives a built-in its installed copy, and any other installed agent a profile', async () => {
