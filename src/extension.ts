@@ -38,8 +38,7 @@ export function activate(context: Parley['context']): ParleyApi {
 
 export async function deactivate(): Promise<void> {
   if (!parley) return;
-  // The editor may not wait long, so what is stored comes first.
-  await Promise.all([parley.chats.open.flush(), jobsOf(parley).dispose()]);
-  await parley.sessions.dispose();
+  // The editor may not wait long, so what is stored comes first. Each session is closed before a turn can end.
+  await Promise.all([parley.chats.open.flush(), jobsOf(parley).dispose(), parley.sessions.dispose()]);
   await parley.chats.open.flush();
 }

@@ -43,6 +43,44 @@ describe('faults in the editor', () => {
     await until('the undo', () => readText(editor.folder, 'a.txt') === 'mine\n');
   });
 
+  it('undoes the turn that a reload cut short, and not the one before, with the chat out of sight', async () => {
+    await send([{ write: 'good.txt', content: 'good\n' }]);
+    await chat.waitFor('good.txt');
+    await send([{ write: 'a.txt', content: 'cut\n' }, { say: 'Cut here' }, { hang: true }]);
+    await chat.waitFor('Cut here');
+    await editor.execute('workbench.view.explorer');
+    const { pid } = editor;
+    await editor.reload();
+    await untilGone(pid);
+    await editor.command('Parley: Undo Last Turn');
+    await until('the undo', () => readText(editor.folder, 'a.txt') === 'mine\n');
+    assert.equal(readText(editor.folder, 'good.txt'), 'good\n');
+  });
+
+  it('undoes what a script’s prompt had changed before a reload', async () => {
+    editor.agent.script([{ write: 'a.txt', content: 'scripted\n' }, { hang: true }]);
+    await editor.command('Parley: Run Prompt');
+    await editor.input('By script');
+    await until('the edit', () => readText(editor.folder, 'a.txt') === 'scripted\n');
+    await editor.reload();
+    await editor.command('Parley: Undo Last Turn');
+    await editor.notification('Undid “By script” in a.txt').waitFor();
+    assert.equal(readText(editor.folder, 'a.txt'), 'mine\n');
+  });
+
+  it('shows and undoes what a rescue had changed before a reload', async () => {
+    editor.agent.script([{ write: 'a.txt', content: 'rescued\n' }, { hang: true }]);
+    await editor.command('Parley: Rescue');
+    await editor.input('Cut short');
+    await until('the edit', () => readText(editor.folder, 'a.txt') === 'rescued\n');
+    await editor.reload();
+    await editor.notification('Its window was closed. 1 file changed.').waitFor();
+    await editor.command('Parley: Undo Last Turn');
+    await until('the undo', () => readText(editor.folder, 'a.txt') === 'mine\n');
+    await editor.execute('parley.openChat');
+    chat = await editor.chat();
+  });
+
   it('leaves a file whole when an agent’s write does not fit on the disk', async function () {
     const dir = path.join(editor.folder, 'small');
     fs.mkdirSync(dir);

@@ -54,6 +54,7 @@ export class RecentChanges {
   }
 
   async add(recent: Omit<Recent, 'state'>): Promise<void> {
+    if (this.all().some(({ id }) => id === recent.id)) return;
     await this.store(SETS, [...this.all(), { ...recent, state: 'open' }].slice(-MAX_SETS));
   }
 

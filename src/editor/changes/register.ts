@@ -4,6 +4,7 @@ import { messageOf } from '../../model/failure.ts';
 import { command } from '../commands.ts';
 import type { Parley } from '../parley.ts';
 import type { Changes } from './changes.ts';
+import { OpenScripts } from './open-scripts.ts';
 import { RecentChanges } from './recent.ts';
 import { SCHEME, storedFiles } from './stored-files.ts';
 
@@ -40,8 +41,18 @@ export function registerChanges(parley: Parley): void {
   const commands = (): Promise<typeof import('./commands.ts')> => import('./commands.ts');
   const logFailure = (error: unknown): void => log.warn(`Checkpoints: ${messageOf(error)}`);
 
+  const scripts = new OpenScripts(context.workspaceState);
+  const catchUp = async (): Promise<void> => {
+    const { checkpoints } = await changes();
+    await scripts.catchUp(checkpoints);
+    await checkpoints.catchUp();
+  };
+
   sessions.hooks.push({
-    beforeTurn: async (session, turn) => (await changes()).checkpoints.beforeTurn(session, turn),
+    async beforeTurn(session, turn) {
+      if (session.setup.purpose === 'api' && worksInUserTree(session)) scripts.note(session);
+      await (await changes()).checkpoints.beforeTurn(session, turn);
+    },
     afterTurn: async (session) => (await changes()).checkpoints.afterTurn(session),
   });
   sessions.on('opened', (session) => {
@@ -55,7 +66,7 @@ export function registerChanges(parley: Parley): void {
     vscode.commands.executeCommand('setContext', 'parley.changeTags', recent.tags().join(' '));
   context.subscriptions.push(recent.onDidChange(publish));
   publish();
-  if (recent.open().length > 0) changes().catch(logFailure);
+  if (recent.open().length + scripts.cutShort.length > 0) catchUp().catch(logFailure);
 
   chats.onAction('changes', async (chat, action) =>
     (await commands()).onChatAction(await changes(), chat.session, action),
@@ -74,7 +85,12 @@ export function registerChanges(parley: Parley): void {
     return !session || (await commands()).restoreBefore(await changes(), session, at);
   });
   for (const name of ['showChanges', 'undoLastTurn', 'keepAllChanges'] as const) {
-    command(parley, `parley.${name}`, async () => (await commands())[name](await changes(), chats.current?.session));
+    command(parley, `parley.${name}`, async () => {
+      // The last turn may be one that a reload cut short, in a chat that has not been shown since.
+      await chats.restore();
+      await catchUp();
+      await (await commands())[name](await changes(), chats.current?.session);
+    });
   }
   for (const name of WITH_TARGET) {
     command(parley, `parley.${name}`, async (target?: unknown) => (await commands())[name](await changes(), target));

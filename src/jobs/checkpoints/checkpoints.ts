@@ -2,7 +2,7 @@
 import { EventEmitter } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
 import type { Session } from '../../agents/session/session.ts';
-import type { SessionHook } from '../../agents/session/setup.ts';
+import type { SessionHook, SessionSetup } from '../../agents/session/setup.ts';
 import type { Sessions } from '../../agents/sessions.ts';
 import { messageOf } from '../../model/failure.ts';
 import type { FileState } from '../../snapshots/files.ts';
@@ -12,7 +12,7 @@ import { type ChangeSet, listed, readChangeSet, recordsDir } from './change-set.
 import { overlap } from './coverage.ts';
 import { Decisions } from './decisions.ts';
 import { Recorder } from './recorder.ts';
-import { runningDir } from './running.ts';
+import { leftBehind, runningDir } from './running.ts';
 import type { Span } from './span.ts';
 import { changeSetsIn, worksInUserTree } from './thread-changes.ts';
 import type { UserEdits } from './user-edits.ts';
@@ -41,6 +41,21 @@ export class Checkpoints
   async prepare(session: Session): Promise<void> {
     await this.recorderOf(session)?.prepare();
     for (const dir of [recordsDir(this.storage), runningDir(this.storage)]) await removeOlder(dir, LIMITS.maxAge);
+  }
+
+  /** Settles once the open sessions have listed what a reload or a crash cut short. */
+  async catchUp(): Promise<void> {
+    const idle = this.sessions.all().filter(({ inTurn }) => !inTurn);
+    await Promise.all(idle.map(async (session) => this.recorderOf(session)?.catchUp()));
+  }
+
+  /** The same for a session that nothing will open again. False if its window is still at work. */
+  async catchUpOn(setup: SessionSetup & { id: string }): Promise<boolean> {
+    if (!(await leftBehind(this.storage, setup.id))) return false;
+    const session = this.sessions.open(setup);
+    await this.recorderOf(session)?.catchUp();
+    await session.close();
+    return true;
   }
 
   async beforeTurn(session: Session, { at, signal }: { at: number; signal: AbortSignal }): Promise<void> {

@@ -39,13 +39,10 @@ export function overlap(folder: string, other: string): boolean {
   return isInside(folder, other) || isInside(other, folder);
 }
 
-export function leftOutNotice({ named, before }: Span, after: Snapshot): { title: string; text: string } | null {
-  const lines = [...named].flatMap((path) => {
+/** A line for each file that an edit tool named and that the checkpoints do not hold. */
+export function leftOutIn({ named, before }: Span, after: Snapshot): string[] {
+  return [...named].flatMap((path) => {
     const reason = leftOutReason(before, path) ?? leftOutReason(after, path);
     return reason ? [`${path} ${REASONS[reason]}.`] : [];
   });
-  if (lines.length === 0) return null;
-  const title =
-    lines.length === 1 ? 'One edited file cannot be undone' : `${lines.length} edited files cannot be undone`;
-  return { title, text: lines.sort().join('\n') };
 }

@@ -1,20 +1,21 @@
 // One session's checkpoints. A span is always open once it has had a turn, since an agent may write between turns too.
 import { once } from 'node:events';
 import { basename } from 'node:path';
-import { absolute, resolveLinks } from '../../agents/paths.ts';
+import { absolute, isInside, resolveLinks } from '../../agents/paths.ts';
 import type { Session } from '../../agents/session/session.ts';
 import { messageOf } from '../../model/failure.ts';
+import type { Entry } from '../../model/thread.ts';
 import { capture } from '../../snapshots/capture.ts';
 import { whyNotRestorable } from '../../snapshots/ignore.ts';
 import { pruneIfDue } from '../../snapshots/prune.ts';
 import { queue } from '../../snapshots/queue.ts';
 import { leftOutReason, relativeTo, type Snapshot } from '../../snapshots/snapshot.ts';
 import { openStore } from '../../snapshots/store.ts';
-import { type ChangeSet, listed, saveChangeSet } from './change-set.ts';
-import { foldersOf, leftOutNotice, storeOf } from './coverage.ts';
-import { dropNote, interruptedSpans, noteEnd, noteStart, sharedWithWindow } from './running.ts';
+import { type ChangeSet, listed, readChangeSet, saveChangeSet } from './change-set.ts';
+import { foldersOf, leftOutIn, storeOf } from './coverage.ts';
+import { dropNote, leftBehind, noteEnd, noteStart, sharedWithWindow } from './running.ts';
 import { Span } from './span.ts';
-import { editedBy } from './thread-changes.ts';
+import { changeSetsIn, editedBy } from './thread-changes.ts';
 import { UserEdits } from './user-edits.ts';
 
 interface Observer {
@@ -29,6 +30,9 @@ export class Recorder {
   private early: UserEdits[] = [];
   /** The agent has worked since the open spans began, or still does. */
   private active = false;
+  private readonly lastSets: string[] = [];
+  /** Files that an edit tool has written outside every span. */
+  private readonly strays = new Set<string>();
   private readonly inOrder = queue();
 
   constructor(
@@ -37,11 +41,16 @@ export class Recorder {
     private readonly observer: Observer,
   ) {
     session.on('patch', (patch) => {
-      if (patch.op === 'add') this.noteNames(editedBy(patch.entry));
-      if (patch.op === 'set') this.noteNames(editedBy(session.thread.entries[patch.at]));
+      if (patch.op === 'add') this.noteNames(patch.entry);
+      if (patch.op === 'set') this.noteNames(session.thread.entries[patch.at]);
     });
     session.on('backgroundEnded', () => void this.endTurn());
-    void this.inOrder(() => this.recover()).catch(observer.failed);
+    void this.catchUp();
+  }
+
+  /** Lists what the session's last window could not. That may have been still closing at the last try. */
+  async catchUp(): Promise<void> {
+    await this.inOrder(async () => this.spans.length === 0 && this.recover()).catch(this.observer.failed);
   }
 
   get userEdits(): UserEdits[] {
@@ -59,6 +68,7 @@ export class Recorder {
 
   /** A first checkpoint can take a while, which Stop does not wait for. */
   async beginTurn(prompt: number, signal: AbortSignal): Promise<void> {
+    void this.catchUp();
     const begun = this.inOrder(async () => {
       if (this.active) await this.endSpans();
       const folders = await foldersOf(this.storage, this.session.roots);
@@ -116,7 +126,7 @@ export class Recorder {
 
   private async markActive(): Promise<void> {
     this.active = true;
-    await noteStart(this.storage, this.session.id, this.spans).catch(this.observer.failed);
+    await noteStart(this.storage, this.session.id, this.spans, this.lastSets).catch(this.observer.failed);
   }
 
   private async endSpans(): Promise<void> {
@@ -126,10 +136,13 @@ export class Recorder {
       const after = await this.list(span);
       next.push(new Span(span.store, after ?? span.before, span.prompt, after ? 'background' : 'interrupted'));
     }
+    this.warnOf([...this.strays].map((file) => `${file} is outside the folders that have a checkpoint.`));
+    this.strays.clear();
     this.open(next);
     this.active = false;
     if (this.session.reducer.busy || this.unlisted.length > 0) await this.markActive();
-    else if (ended.length > 0) await noteEnd(this.storage, this.session.id, ended).catch(this.observer.failed);
+    else if (ended.length > 0)
+      await noteEnd(this.storage, this.session.id, ended, this.lastSets).catch(this.observer.failed);
   }
 
   /** Takes the second checkpoint and adds the changes to the thread. */
@@ -142,12 +155,9 @@ export class Recorder {
       const set = await span.end(after);
       if (set) {
         await saveChangeSet(storage, set);
-        const folder = session.roots.length > 1 ? { folder: name } : {};
-        session.reducer.add({ kind: 'changes', changeSetId: set.id, files: listed(set), ...folder });
-        this.observer.listed(set);
+        this.show(set);
       }
-      const notice = leftOutNotice(span, after);
-      if (notice) session.notice('warning', notice.title, notice.text);
+      this.warnOf(leftOutIn(span, after));
       void pruneIfDue(storage, span.store).catch(this.observer.failed);
       return after;
     } catch (error) {
@@ -160,19 +170,36 @@ export class Recorder {
     }
   }
 
+  private show(set: ChangeSet): void {
+    const { session } = this;
+    const folder = session.roots.length > 1 ? { folder: basename(set.folder) } : {};
+    if (!changeSetsIn(session.thread).some(({ id }) => id === set.id))
+      session.reducer.add({ kind: 'changes', changeSetId: set.id, files: listed(set), ...folder });
+    if (session.closed) this.lastSets.push(set.id);
+    this.observer.listed(set);
+  }
+
+  /** Each line says why a file cannot be undone. */
+  private warnOf(lines: string[]): void {
+    const files = lines.length === 1 ? 'One edited file' : `${lines.length} edited files`;
+    if (lines.length > 0) this.session.notice('warning', `${files} cannot be undone`, lines.sort().join('\n'));
+  }
+
   private async recover(): Promise<void> {
     const { storage, session } = this;
-    const interrupted = await interruptedSpans(storage, session.id);
+    const { spans: interrupted = [], lastSets = [] } = (await leftBehind(storage, session.id)) ?? {};
+    for (const set of await Promise.all(lastSets.map((id) => readChangeSet(storage, id)))) if (set) this.show(set);
     for (const { folder, before, prompt } of interrupted) {
       const span = new Span(await openStore(storage, folder, before.tree), before, prompt, 'interrupted');
       if (!(await this.list(span))) this.spans.push(span);
     }
     if (this.spans.length > 0) await this.markActive();
-    else if (interrupted.length > 0) await dropNote(storage, session.id);
+    else if (interrupted.length + lastSets.length > 0) await dropNote(storage, session.id);
   }
 
-  private noteNames(files: string[]): void {
+  private noteNames(entry: Entry | undefined): void {
     const { spans, session } = this;
+    const files = editedBy(entry);
     if (files.length === 0 || spans.length === 0) return;
     this.active = true;
     const noting = files.map(async (file) => {
@@ -181,6 +208,8 @@ export class Recorder {
         const path = relativeTo(store.folder, real);
         if (path !== null) named.add(path);
       }
+      const isCovered = spans.some(({ store }) => isInside(store.folder, real));
+      if (!isCovered && entry?.kind === 'tool' && entry.status === 'completed') this.strays.add(real);
     });
     for (const span of spans) span.userEdits.waitFor(Promise.allSettled(noting));
   }

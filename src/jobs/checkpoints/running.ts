@@ -14,6 +14,8 @@ interface Note {
   /** When the work ended, in epoch ms. */
   ended?: number;
   spans: { folder: string; before: Snapshot; prompt: number }[];
+  /** Change sets that were listed as the session closed. A closing window no longer stores its own state. */
+  lastSets?: string[];
 }
 
 export function runningDir(storage: string): string {
@@ -24,28 +26,33 @@ function noteFile(storage: string, sessionId: string): string {
   return join(runningDir(storage), `${digest(sessionId)}.json`);
 }
 
-export async function noteStart(storage: string, sessionId: string, open: Span[]): Promise<void> {
+export async function noteStart(storage: string, sessionId: string, open: Span[], lastSets: string[]): Promise<void> {
   const spans = open.map(({ store, before, prompt }) => ({ folder: store.folder, before, prompt }));
-  const note: Note = { pid: process.pid, folders: spans.map(({ folder }) => folder), spans };
+  const note: Note = { pid: process.pid, folders: spans.map(({ folder }) => folder), spans, lastSets };
   await makeFolder(runningDir(storage));
   await writeRecord(noteFile(storage, sessionId), note);
 }
 
-export async function noteEnd(storage: string, sessionId: string, ended: Span[]): Promise<void> {
+export async function noteEnd(storage: string, sessionId: string, ended: Span[], lastSets: string[]): Promise<void> {
   const note: Note = {
     pid: process.pid,
     folders: ended.map(({ store }) => store.folder),
     ended: Date.now(),
     spans: [],
+    lastSets,
   };
   await writeRecord(noteFile(storage, sessionId), note);
 }
 
-/** The spans of this chat that a window, now gone, never ended. */
-export async function interruptedSpans(storage: string, sessionId: string): Promise<Note['spans']> {
+/**
+ * What the session's last window left: the spans that it never ended, and the change sets that it listed as it went.
+ * Null while that window is still at work.
+ */
+export async function leftBehind(storage: string, sessionId: string): Promise<Pick<Note, 'spans' | 'lastSets'> | null> {
   const note = await readRecord<Note>(noteFile(storage, sessionId));
+  if (!note) return { spans: [] };
   // In a container, the next extension host may well get the id of the last.
-  return !note || (note.pid !== process.pid && isRunning(note.pid)) ? [] : note.spans;
+  return !note.ended && note.pid !== process.pid && isRunning(note.pid) ? null : note;
 }
 
 export async function dropNote(storage: string, sessionId: string): Promise<void> {

@@ -84,6 +84,43 @@ describe('checkpoints around turns', () => {
     assert.deepEqual([await undo(lead), readdirSync(dir)], [[], []]);
   });
 
+  it('says when an edit was made outside its folders, but not when one was only begun', async () => {
+    const [made, begun] = ['made', 'begun'].map((name) => join(tempFolder(), name));
+    const session = open(tempFolder());
+    await run(
+      session,
+      edit(made, 'x'),
+      call('b', { kind: 'edit', status: 'in_progress', locations: [{ path: begun }] }),
+    );
+    await run(session, edit('inside', 'x'));
+    assert.deepEqual(
+      entries(session, 'notice').map(({ title, text }) => [title, text]),
+      [['One edited file cannot be undone', `${made} is outside the folders that have a checkpoint.`]],
+    );
+  });
+
+  it('tells the next window, once, of a turn that was listed as its own closed', async () => {
+    const dir = tempFolder();
+    const session = open(dir);
+    const stored = structuredClone(session.thread);
+    void run(session, { write: 'cut', content: 'x' }, { hang: true });
+    await untilWritten(dir, 'cut');
+    await session.close();
+
+    // Whether or not the list reached the stored chat.
+    const told = [];
+    const tell = (set, { id }) => id === session.id && told.push(set.id);
+    checkpoints.on('listed', tell);
+    for (const thread of [stored, session.thread]) {
+      const again = open(dir, { id: session.id, thread });
+      await checkpoints.catchUp();
+      assert.deepEqual(listedIn(again), [['added cut']]);
+      await again.close();
+    }
+    checkpoints.off('listed', tell);
+    assert.deepEqual(told, [entries(session, 'changes')[0].changeSetId]);
+  });
+
   it('says when an edit names an ignored file', async () => {
     const dir = gitRepository({ '.gitignore': '.env\n' });
     const session = open(dir);
