@@ -30,6 +30,11 @@ export function isInside(folder: string, file: string): boolean {
   return relative !== '..' && !relative.startsWith(`..${path.sep}`) && !path.isAbsolute(relative);
 }
 
+/** The other folders of a workspace, if `cwd` is one of them. A session from elsewhere gets none. */
+export function foldersBeside(cwd: string, workspace: string[]): string[] {
+  return workspace.includes(cwd) ? workspace.filter((folder) => folder !== cwd) : [];
+}
+
 export function withSlashes(file: string): string {
   return file.replaceAll(path.sep, '/');
 }

@@ -9,6 +9,7 @@ const COMMANDS: Partial<Record<Remedy, { command: string; argument?: string }>> 
   setUpVertex: { command: 'parley.setUpVertex' },
   cloudLogin: { command: 'parley.cloudLogin' },
   openSettings: { command: 'workbench.action.openSettings', argument: 'parley.' },
+  openFolder: { command: 'vscode.openFolder' },
   trustWorkspace: { command: 'workbench.trust.manage' },
   showLog: { command: 'parley.showLog' },
 };

@@ -20,6 +20,7 @@ export const REMEDY_TITLES = {
   setUpVertex: 'Set Up Vertex AI',
   cloudLogin: 'Log In to Google Cloud',
   openSettings: 'Open Settings',
+  openFolder: 'Open Folder',
   trustWorkspace: 'Manage Workspace Trust',
   selectAgent: 'Select Agent',
   selectModel: 'Select Model',

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
+import { isDeepStrictEqual } from 'node:util';
 import type { ThreadEvent } from '../../model/events.ts';
 import { FailureError, isDeath, type Failure } from '../../model/failure.ts';
 import type { ChatState, ChatStatus } from '../../model/messages.ts';
@@ -199,6 +200,14 @@ export class Session extends EventEmitter<Events> {
 
   /** After a change of settings: the next prompt starts the agent anew, with them. A running turn finishes first. */
   async dropStaleLaunch(): Promise<void> {
+    await this.links.markStale();
+  }
+
+  /** Call it between turns, since a turn's checkpoint covers the folders that it began with. */
+  async setFolders(folders: string[]): Promise<void> {
+    if (isDeepStrictEqual(folders, this.roots.slice(1))) return;
+    this.setup.folders = folders;
+    this.roots.splice(1, Infinity, ...folders);
     await this.links.markStale();
   }
 

@@ -52,6 +52,9 @@ export async function rescueArgument(
 ): Promise<{ options: RescueOptions } & Pick<RescueRequest, 'permissions'>> {
   const { permissions: answer, ...rest } = parseOptions(z.looseObject({ permissions }), given);
   const options = parseRescueOptions(rest);
-  await approve(parley, 'this command', currentFolders().cwd, { ...options, permissions: answer });
+  // With no folder open, a chat still has one.
+  const folder =
+    (workspaceFolders().length === 0 && parley.sessions.find(options.chatId ?? '')?.setup.cwd) || currentFolders().cwd;
+  await approve(parley, 'this command', folder, { ...options, permissions: answer });
   return { options, permissions: answer === 'ask' || !answer ? answer : policyOf(answer) };
 }

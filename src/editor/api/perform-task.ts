@@ -1,7 +1,10 @@
+import { isAbsolute } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { isRecord } from '../../agents/config/check.ts';
-import { runTask, type TaskTerminal } from '../../jobs/automation/task.ts';
+import { EXIT, runTask, type TaskTerminal } from '../../jobs/automation/task.ts';
+import { workspaceFolders } from '../folders.ts';
 import type { Parley } from '../parley.ts';
 import { shorten } from '../plain-text.ts';
 import { approve } from './arguments.ts';
@@ -13,8 +16,41 @@ const EDITORS_OWN = new Set(
   options icon hide inAgents windows osx linux`.split(/\s+/),
 );
 
-/** Gives the exit code. `resolved` is the task's definition with its variables filled in. */
-export function performTask(
+const AMBIGUOUS =
+  'The same task is running already, and the editor does not say which folder this run is for. ' +
+  'To run both at once, give the task "cwd": "${workspaceFolder}".\n';
+
+const running = new Set<vscode.Task>();
+
+/**
+ * Gives the exit code. `resolved` is the task's definition with its variables filled in.
+ * The editor keeps one callback for all folders' tasks of one definition, so `given` may be another folder's.
+ */
+export async function performTask(
+  parley: Parley,
+  given: vscode.Task,
+  resolved: vscode.TaskDefinition,
+  terminal: Omit<TaskTerminal, 'approve'>,
+): Promise<number> {
+  // The run is listed just after its terminal has been made.
+  await setImmediate();
+  const isTwin = ({ definition }: vscode.Task): boolean =>
+    isDeepStrictEqual(plain({ ...definition, _key: undefined }), plain({ ...given.definition, _key: undefined }));
+  const task = vscode.tasks.taskExecutions.map((run) => run.task).find(isTwin) ?? given;
+  const namesItsFolder = workspaceFolders().length <= 1 || isAbsolute(String(resolved.cwd));
+  if (!namesItsFolder && [...running].some(isTwin)) {
+    terminal.write(AMBIGUOUS);
+    return EXIT.failed;
+  }
+  running.add(task);
+  return runInFolder(parley, task, resolved, terminal).finally(() => running.delete(task));
+}
+
+function plain(value: unknown): unknown {
+  return JSON.parse(JSON.stringify(value ?? null));
+}
+
+function runInFolder(
   parley: Parley,
   task: vscode.Task,
   resolved: vscode.TaskDefinition,
@@ -45,7 +81,6 @@ function droppedOptions(
   const declared = Object.keys(contributes.taskDefinitions[0].properties);
   const lists = vscode.workspace.getConfiguration('tasks', folder).inspect<unknown[]>('tasks');
   const entries = [lists?.workspaceFolderValue, lists?.workspaceValue, lists?.globalValue].flat().filter(isRecord);
-  const plain = (value: unknown): unknown => JSON.parse(JSON.stringify(value ?? null));
   const entry = entries.find(
     (each) =>
       each.type === 'parley' && declared.every((name) => isDeepStrictEqual(plain(each[name]), plain(definition[name]))),

@@ -1,10 +1,11 @@
 // The editor's side of an undo: unsaved text, and the one question.
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import * as vscode from 'vscode';
 import { resolveLinks } from '../../agents/paths.ts';
 import type { Answer, Desk, Question } from '../../jobs/checkpoints/apply.ts';
 import { hunksBetween, splitLines } from '../../snapshots/lines.ts';
 import { relativeTo } from '../../snapshots/snapshot.ts';
+import { folderName } from '../folders.ts';
 
 type Verb = 'Undo' | 'Redo' | 'Apply';
 
@@ -79,7 +80,9 @@ async function ask(verb: Verb, questions: Question[]): Promise<Answer | null> {
   answers.set(one ? 'Skip This File' : 'Skip These Files', 'skip');
   answers.set(`${verb} Anyway`, 'overwrite');
 
-  const lines = questions.slice(0, MAX_LISTED).map(({ path, reason }) => `${path}: ${REASONS[reason]}`);
+  const lines = questions
+    .slice(0, MAX_LISTED)
+    .map(({ folder, path, reason }) => `${posix.join(folderName(folder) ?? '', path)}: ${REASONS[reason]}`);
   if (questions.length > MAX_LISTED) lines.push(`and ${questions.length - MAX_LISTED} more`);
   const subject = one ? 'one file' : `${questions.length} files`;
   const message = overlap

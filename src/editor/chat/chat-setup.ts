@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type * as vscode from 'vscode';
+import { foldersBeside } from '../../agents/paths.ts';
 import { resolveProfiles } from '../../agents/profiles/profile.ts';
 import type { ChatSetup } from '../../chats/open-chats.ts';
 import { FailureError } from '../../model/failure.ts';
@@ -29,8 +30,7 @@ export function newChatSetup(home: ChatHome, agent = agentFor('chat'), given?: F
 }
 
 export function storedChatSetup({ meta: { agent, cwd } }: Thread): ChatSetup {
-  const folders = workspaceFolders();
-  return { agent, cwd, folders: folders.includes(cwd) ? folders.filter((folder) => folder !== cwd) : [] };
+  return { agent, cwd, folders: foldersBeside(cwd, workspaceFolders()) };
 }
 
 export async function rememberChoice(

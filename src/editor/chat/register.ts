@@ -9,6 +9,7 @@ import { TAB } from './chat-tabs.ts';
 import { SIDEBAR } from './chats.ts';
 import { closeChat } from './close.ts';
 import { registerContextKeys } from './context-keys.ts';
+import { followFolders } from './follow-folders.ts';
 import { continueWithAnother, selectAgent, selectModel } from './select.ts';
 
 export function registerChat(parley: Parley): void {
@@ -16,6 +17,7 @@ export function registerChat(parley: Parley): void {
   registerActions(parley);
   registerAttention(parley);
   registerContextKeys(chats);
+  followFolders(parley);
 
   sessions.hooks.push({
     async beforeTurn(session) {

@@ -4,6 +4,7 @@ import { isActive, isClearable, isRemovable, type Job } from '../../jobs/job.ts'
 import { describeFailure, Inapplicable } from '../../model/failure.ts';
 import { reporting } from '../commands.ts';
 import { showText } from '../documents.ts';
+import { folderName } from '../folders.ts';
 import type { Parley } from '../parley.ts';
 import { inLabel, inNotification, shorten } from '../plain-text.ts';
 import { showFailure } from '../remedies.ts';
@@ -95,7 +96,8 @@ export async function clearJobs(parley: Parley): Promise<void> {
 export async function announceEnd(parley: Parley, job: Job): Promise<void> {
   const { id, failure } = job;
   const interrupted = job.state === 'interrupted';
-  const text = `${shorten(job.title, 60)} — ${interrupted ? 'Interrupted. ' : ''}${shorten(job.summary ?? '', 400)}`;
+  const name = [shorten(job.title, 60), folderName(job.cwd)].filter(Boolean).join(' · ');
+  const text = `${name} — ${interrupted ? 'Interrupted. ' : ''}${shorten(job.summary ?? '', 400)}`;
   // These need a sign-in, an install or a setting first.
   if (failure && ['missing', 'sign-in', 'cloud-credentials', 'outdated', 'config'].includes(failure.cause)) {
     const mended = await showFailure({ ...failure, title: text }, (job.data as { agent?: string } | undefined)?.agent);

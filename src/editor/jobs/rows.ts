@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { elapsedOf, isActive, isClearable, type Job, spentOn } from '../../jobs/job.ts';
 import { duration } from '../../model/format.ts';
 import type { JobState } from '../../model/thread.ts';
+import { folderName } from '../folders.ts';
 import { inLabel } from '../plain-text.ts';
 import { canResume, jobKinds } from './jobs.ts';
 
@@ -18,7 +19,9 @@ const STATES: Record<JobState, [name: string, icon: string, colour?: string]> = 
 export function statusOf(job: Job, here: boolean): string {
   const own = job.state === 'completed' ? jobKinds.get(job.kind)?.stateName?.(job) : undefined;
   const state = isActive(job) && !here ? 'Running in another window' : (own ?? STATES[job.state][0]);
-  return [state, duration(elapsedOf(job)), spentOn(job)].filter(Boolean).join(' · ');
+  return [state, inLabel(folderName(job.cwd) ?? ''), duration(elapsedOf(job)), spentOn(job)]
+    .filter(Boolean)
+    .join(' · ');
 }
 
 /** What can be done with a job. The menus in package.json go by these words. */

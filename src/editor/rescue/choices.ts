@@ -4,6 +4,7 @@ import type { RescueOptions } from '../../jobs/rescue/options.ts';
 import { isRescue, type RescueJob } from '../../jobs/rescue/rescue.ts';
 import { isActive } from '../../jobs/job.ts';
 import { lastRescue } from '../../jobs/rescue/start.ts';
+import { folderName } from '../folders.ts';
 import { jobsOf } from '../jobs/jobs.ts';
 import type { Parley } from '../parley.ts';
 import { optionsOf, pickAgent, pickChoice } from '../pick-agent.ts';
@@ -27,6 +28,7 @@ export function describeDraft(parley: Parley, draft: Draft): string {
   const check = draft.check ?? earlier?.data.check;
   const parts = [
     earlier ? `Resume ${shorten(earlier.title, 36)}` : fresh,
+    folderName(draft.cwd),
     name,
     draft.model,
     draft.effort,

@@ -3,6 +3,7 @@ import { isAbsolute, relative, resolve } from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import { checked } from '../../agents/config/check.ts';
+import { foldersBeside } from '../../agents/paths.ts';
 import { inheritedEnv } from '../../agents/profiles/environment.ts';
 import type { StartedJob } from '../../jobs/job.ts';
 import { MAX_TRIES, parseRescueOptions, type RescueOptions } from '../../jobs/rescue/options.ts';
@@ -36,8 +37,7 @@ export async function rescue(
   const { context: _context, ...options } = parseRescueOptions(given);
   const cwd = await folderFor(parley, options);
   const host = { ...(await hostOf(parley)), env: inheritedEnv(parley.launcher.host), settings: settingsFor(cwd) };
-  const all = workspaceFolders();
-  const folders = all.includes(cwd) ? all.filter((folder) => folder !== cwd) : [];
+  const folders = foldersBeside(cwd, workspaceFolders());
   // A copy is made from the disk.
   const unsaved = await saveDirty([cwd]);
   if (unsaved.length > 0) throw new Error(`Save ${unsaved.join(', ')} first: the rescue would not see your edits.`);

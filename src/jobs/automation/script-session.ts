@@ -1,4 +1,5 @@
 // A session that a script drives, from its checked options to its close.
+import { foldersBeside } from '../../agents/paths.ts';
 import type { AgentSummary } from '../../agents/launch.ts';
 import type { Session } from '../../agents/session/session.ts';
 import type { TurnResult } from '../../agents/session/setup.ts';
@@ -43,6 +44,7 @@ export class ScriptSession {
       agent: profile.id,
       cwd: meta.cwd,
       origin: copy && folder,
+      folders: copy ? undefined : foldersBeside(folder, host.launcher.folders()),
       model,
       effort,
       mcpServers,

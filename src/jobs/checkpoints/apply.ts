@@ -22,6 +22,7 @@ export interface Step extends FileChange {
 }
 
 export interface Question {
+  folder: string;
   path: string;
   reason: Doubt | 'overlap';
   /** The overlap can be written into the file between conflict markers. */
@@ -146,7 +147,9 @@ function follow<S extends Step>(steps: [S, ...S[]], current: FileState | null, m
 function questionFor<S extends Step>(target: Target<S>): Question | null {
   const { onDisk, inEditor } = coursesOf(target);
   const { path, overlaps, current, result } = inEditor ?? onDisk;
-  if (overlaps.length > 0) return { path, reason: 'overlap', markable: overlaps.every(({ markable }) => markable) };
+  const [{ folder }] = target.steps;
+  if (overlaps.length > 0)
+    return { folder, path, reason: 'overlap', markable: overlaps.every(({ markable }) => markable) };
   const reason = target.steps.find(({ doubt }) => doubt)?.doubt;
-  return reason && !sameState(current, result) ? { path, reason, markable: false } : null;
+  return reason && !sameState(current, result) ? { folder, path, reason, markable: false } : null;
 }

@@ -14,7 +14,9 @@ export function sessionIdOf({ id }: Job): string {
 
 export function changesInTree({ entries }: Thread): { changeSets: string[]; paths: string[]; summary: string } {
   const lists = entries.filter((entry) => entry.kind === 'changes');
-  const paths = [...new Set(lists.flatMap(({ files }) => files.map(({ path }) => path)))];
+  const paths = [
+    ...new Set(lists.flatMap(({ files, folder }) => files.map(({ path }) => (folder ? `${folder}/${path}` : path)))),
+  ];
   const summary = paths.length > 0 ? `${count(paths.length, 'file')} changed.` : 'No file was changed.';
   return { changeSets: lists.map(({ changeSetId }) => changeSetId), paths, summary };
 }

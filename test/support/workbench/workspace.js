@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { tempFolder } from '../folders.js';
 import { until } from '../until.js';
 
@@ -14,18 +15,17 @@ export async function openWithSecondFolder(editor, folder, name) {
   }, file);
   await editor.page.getByText('two (Workspace)').first().waitFor();
   const row = editor.page.getByRole('treeitem', { name });
-  // The editor in a browser can start before it has read a workspace file. A change to the file does not
-  // always make it read again, and then only a reload does.
-  await until('the second folder', async () => {
-    fs.appendFileSync(file, '\n');
-    await row.waitFor({ timeout: 8000 }).catch(async (error) => {
+  // The editor in a browser can start before it has read a workspace file. It then reloads by itself when it has, or
+  // never reads it. Only a window whose extensions began with both folders stays.
+  const beganWithBoth = () => Promise.race([editor.evaluate(() => globalThis.foldersAtStart === 2), sleep(250, false)]);
+  await until('a window with both folders', () =>
+    until('its extensions', beganWithBoth, 10_000).catch(async (error) => {
+      fs.appendFileSync(file, '\n');
       await editor.page.reload();
-      await editor.page.getByText('two (Workspace)').first().waitFor();
       throw error;
-    });
-    return true;
-  });
-  // A folder that comes late is folded.
+    }),
+  );
+  // A folder that came late is folded.
   await until('the second folder to unfold', async () => {
     if ((await row.getAttribute('aria-expanded')) === 'true') return true;
     await row.click();

@@ -5,6 +5,7 @@ const vm = require('node:vm');
 const vscode = require('vscode');
 
 exports.activate = () => {
+  globalThis.foldersAtStart = vscode.workspace.workspaceFolders?.length;
   const socket = net.connect(process.env.PARLEY_PROBE).on('error', () => {});
   readline.createInterface({ input: socket }).on('line', async (line) => {
     const { id, source, argument } = JSON.parse(line);
