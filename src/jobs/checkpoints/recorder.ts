@@ -133,9 +133,14 @@ export class Recorder {
     const ended = this.spans;
     const next: Span[] = [];
     for (const span of ended) {
+      const userEdits = new UserEdits(span.store);
+      this.early.push(userEdits);
       const after = await this.list(span);
-      next.push(new Span(span.store, after ?? span.before, span.prompt, after ? 'background' : 'interrupted'));
+      next.push(
+        new Span(span.store, after ?? span.before, span.prompt, after ? 'background' : 'interrupted', userEdits),
+      );
     }
+    this.early = [];
     this.warnOf([...this.strays].map((file) => `${file} is outside the folders that have a checkpoint.`));
     this.strays.clear();
     this.open(next);
@@ -149,6 +154,7 @@ export class Recorder {
   private async list(span: Span): Promise<Snapshot | null> {
     const { session, storage } = this;
     const name = basename(span.store.folder);
+    span.userEdits.during = 'second';
     try {
       const [after, shared] = await Promise.all([capture(span.store), sharedWithWindow(storage, span)]);
       span.shared ||= shared;
@@ -199,6 +205,7 @@ export class Recorder {
 
   private noteNames(entry: Entry | undefined): void {
     const { spans, session } = this;
+    if (entry?.kind === 'tool' && entry.command) for (const { commands } of spans) commands.add(entry.command);
     const files = editedBy(entry);
     if (files.length === 0 || spans.length === 0) return;
     this.active = true;

@@ -1,7 +1,8 @@
 // The time between two checkpoints of a folder, with what is known of who wrote what in it.
 import { randomUUID } from 'node:crypto';
+import { posix } from 'node:path';
 import { changesBetween, compare } from '../../snapshots/compare.ts';
-import { isUnder, type Snapshot, type Version } from '../../snapshots/snapshot.ts';
+import { isGitDirectory, isUnder, leftOutReason, type Snapshot, type Version } from '../../snapshots/snapshot.ts';
 import type { Store } from '../../snapshots/store.ts';
 import { differences, editTree } from '../../snapshots/trees.ts';
 import { type ChangeSet, type Doubt, tracked } from './change-set.ts';
@@ -11,6 +12,8 @@ export class Span {
   readonly started = Date.now();
   /** The files that the agent's edit tools have named. */
   readonly named = new Set<string>();
+  /** The command lines that it has run. */
+  readonly commands = new Set<string>();
   /** The spans of other chats that ran beside this one. */
   readonly rivals = new Set<Span>();
   /** Another turn ran on these files meanwhile that is no rival: in another window, or on a folder above or below. */
@@ -25,20 +28,27 @@ export class Span {
     readonly prompt: number,
     readonly kind: 'turn' | 'background' | 'interrupted',
     readonly userEdits = new UserEdits(store),
-  ) {}
+  ) {
+    userEdits.during = null;
+  }
 
   /** The agent's part of what changed, or null if it has none. */
   async end(after: Snapshot): Promise<ChangeSet | null> {
     const { store } = this;
     await this.userEdits.noted;
     const all = await changesBetween(store, this.before, after);
-    this.changed = new Set(all.map(({ path }) => path));
+    // A file that the user saved has changed, even if the agent has put it back as it was.
+    const isSeen = (path: string): boolean =>
+      !path.split('/').some(isGitDirectory) && !leftOutReason(this.before, path) && !leftOutReason(after, path);
+    const saved = this.userEdits.paths.filter((path) => isSeen(path) && !isUnder(path, this.userEdits.moved));
+    this.changed = new Set([...all.map(({ path }) => path), ...saved]);
     const own = new Set([...this.changed].filter((path) => !this.belongsToRival(path)));
     const { version, entangled } = await this.userEdits.carryOnto(this.before, after, own);
     // What is not the agent's is made the same on both sides.
     const foreign = (await differences(store, version.tree, after.tree)).filter(({ path }) => !own.has(path));
     const tree = await editTree(store, version.tree, foreign);
-    const changes = tree === this.before.tree && own.size === all.length ? all : await compare(store, tree, after.tree);
+    const changes =
+      tree === this.before.tree && own.size === this.changed.size ? all : await compare(store, tree, after.tree);
     const files = changes.map((each) =>
       tracked(each, entangled.has(each.path) ? 'edited' : this.doubtAbout(each.path, after)),
     );
@@ -58,9 +68,13 @@ export class Span {
   }
 
   private belongsToRival(path: string): boolean {
-    return (
-      !this.named.has(path) && [...this.rivals].some((rival) => rival.named.has(path) && rival.mayHaveChanged(path))
-    );
+    const isRivals = [...this.rivals].some((rival) => rival.named.has(path) && rival.mayHaveChanged(path));
+    return isRivals && !this.mentions(path);
+  }
+
+  /** Whether an edit tool named the file, or a command has its name in it and so may have written it. */
+  private mentions(path: string): boolean {
+    return this.named.has(path) || [...this.commands].some((command) => command.includes(posix.basename(path)));
   }
 
   /** While it is open, any file may have. */
@@ -73,7 +87,7 @@ export class Span {
     if (this.before.head !== after.head) return 'headMoved';
     if (isUnder(path, this.userEdits.moved)) return 'edited';
     const named = this.named.has(path);
-    const couldBe = (rival: Span): boolean => rival.named.has(path) || (!named && rival.kind === 'turn');
+    const couldBe = (rival: Span): boolean => rival.mentions(path) || (!named && rival.kind === 'turn');
     const contested = [...this.rivals].some((rival) => rival.mayHaveChanged(path) && couldBe(rival));
     if (contested || this.shared) return 'otherTurn';
     return this.kind === 'background' && !named ? 'background' : undefined;

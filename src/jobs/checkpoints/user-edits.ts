@@ -4,9 +4,12 @@ import { mergeFile, readChanges, versionWith } from '../../snapshots/merge.ts';
 import type { Snapshot, Version } from '../../snapshots/snapshot.ts';
 import type { Store } from '../../snapshots/store.ts';
 
+type State = FileState | null;
+
 interface Edit {
-  from: FileState | null;
-  to: FileState | null;
+  from: State;
+  to: State;
+  during: UserEdits['during'];
 }
 
 export class UserEdits {
@@ -14,6 +17,8 @@ export class UserEdits {
   readonly moved = new Set<string>();
   /** Settles once the edits that are under way have been noted. */
   noted = Promise.resolve();
+  /** The checkpoint that is being taken, which may or may not see an edit. */
+  during: 'first' | 'second' | null = 'first';
   private readonly edits = new Map<string, Edit[]>();
 
   constructor(readonly store: Store) {}
@@ -22,34 +27,55 @@ export class UserEdits {
     this.noted = Promise.allSettled([this.noted, note]).then(() => {});
   }
 
-  note(path: string, from: FileState | null, to: FileState | null): void {
+  get paths(): string[] {
+    return [...this.edits.keys()];
+  }
+
+  note(path: string, from: State, to: State): void {
+    const { during } = this;
     const edits = this.edits.get(path) ?? [];
     const last = edits.at(-1);
-    if (last && sameState(last.to, from)) last.to = to;
-    else this.edits.set(path, [...edits, { from, to }]);
+    if (last && !during && !last.during && sameState(last.to, from)) last.to = to;
+    else this.edits.set(path, [...edits, { from, to, during }]);
   }
 
   /**
    * Takes the edits to these paths out of the difference between two checkpoints, by carrying them onto the first.
-   * `entangled` are the files where that cannot be done.
+   * One that the agent has wiped out thereby becomes a change of the agent's, and can be brought back.
+   * `entangled` are the files where an edit builds on the agent's lines, and that part cannot be carried.
    */
   async carryOnto(
     before: Snapshot,
     after: Snapshot,
     among: Set<string>,
   ): Promise<{ version: Version; entangled: Set<string> }> {
-    const paths = [...this.edits.keys()].filter((path) => among.has(path));
-    const states = new Map<string, FileState | null>();
+    const paths = this.paths.filter((path) => among.has(path));
+    const [first, second] = await Promise.all([this.statesIn(before, paths), this.statesIn(after, paths)]);
+    const states = new Map<string, State>();
     const entangled = new Set<string>();
-    for (const { path, from } of await readChanges(this.store, before, after, paths)) {
-      states.set(path, from);
-      for (const edit of this.edits.get(path)!) {
-        const { result, conflict } = mergeFile(edit, states.get(path) ?? null);
+    for (const path of paths) {
+      let state = first.get(path) ?? null;
+      for (const { from, to } of between(this.edits.get(path)!, state, second.get(path) ?? null)) {
+        // This way round, an overlap keeps the lines from before the agent.
+        const { result, conflict } = mergeFile({ from, to: state }, to);
         if (conflict) entangled.add(path);
-        else states.set(path, result);
+        state = result;
       }
+      states.set(path, state);
     }
     this.edits.clear();
     return { version: await versionWith(this.store, before, states), entangled };
   }
+
+  private async statesIn(version: Version, paths: string[]): Promise<Map<string, State>> {
+    const files = await readChanges(this.store, { tree: this.store.emptyTree }, version, paths);
+    return new Map(files.map(({ path, to }) => [path, to]));
+  }
+}
+
+/** The edits that the first checkpoint did not see, and the second did. */
+function between(edits: Edit[], first: State, second: State): Edit[] {
+  const later = edits.slice(edits.findLastIndex(({ during, to }) => during === 'first' && sameState(to, first)) + 1);
+  const unseen = later.findIndex(({ during, from }) => during === 'second' && sameState(from, second));
+  return unseen < 0 ? later : later.slice(0, unseen);
 }

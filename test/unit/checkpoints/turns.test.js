@@ -178,6 +178,21 @@ describe('checkpoints around turns', () => {
     assert.deepEqual(readdirSync(dir), ['second', 'shell']);
   });
 
+  it('asks about a file that one chat edited and another named in a command', async () => {
+    const dir = tempFolder({ 'src/both.txt': '1\n2\n3\n' });
+    const [first, second] = [open(dir), open(dir)];
+    const slow = run(first, edit('src/both.txt', 'one\n2\n3\n'), { say: 'Edited' }, { wait: 'by command' });
+    await until('the first edit', () => entries(first, 'message').length > 0);
+    const sed = call('sed', { kind: 'execute', status: 'completed', rawInput: { command: 'sed -i 3d both.txt' } });
+    await run(second, sed, { write: 'src/both.txt', content: 'one\n2\n' });
+    agent.release('by command');
+    await slow;
+    assert.deepEqual(
+      [await undo(first), await undo(second)],
+      [['src/both.txt: otherTurn'], ['src/both.txt: otherTurn']],
+    );
+  });
+
   it('does not take an undo during another chat’s turn for that agent’s work', async () => {
     const dir = tempFolder({ a: '1\n' });
     const [first, second] = [open(dir), open(dir)];
