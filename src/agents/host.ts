@@ -20,8 +20,11 @@ export interface Traffic {
 export interface TextFiles {
   /** Undefined if there is no such file. */
   read(path: string): Promise<string | undefined>;
-  /** Keeps the file's encoding and line ends. */
-  write(path: string, text: string): Promise<void>;
+  /**
+   * Keeps the file's encoding and line ends. If the file exists, `onto` gives the text to write in place of `text`,
+   * from the file's at the last moment, since the user may be typing in it.
+   */
+  write(path: string, text: string, onto: (current: string) => string): Promise<void>;
 }
 
 export interface Timeouts {

@@ -4,9 +4,10 @@ import { Sessions } from '../../src/agents/sessions.ts';
 
 const diskFiles = {
   read: (file) => fs.readFile(file, 'utf8').catch(() => undefined),
-  async write(file, text) {
+  async write(file, text, onto) {
+    const current = await this.read(file);
     await fs.mkdir(path.dirname(file), { recursive: true });
-    await fs.writeFile(file, text);
+    await fs.writeFile(file, current === undefined ? text : onto(current));
   },
 };
 

@@ -36,17 +36,16 @@ export class FileService {
   async write(path: string, text: string, signal: AbortSignal): Promise<void> {
     const file = await this.admit(path, 'write', signal, text);
     const base = this.seen.get(file);
-    const current = base === undefined ? undefined : await this.files.read(file);
-    let merged = text;
-    if (base !== undefined && current !== undefined && current !== base) {
+    const onto = (current: string): string => {
+      if (base === undefined || current === base) return text;
       const lines = (whole: string): string[] => whole.split(/\r?\n/);
       const { conflict, result } = merge(lines(current), lines(base), lines(text));
       if (conflict) throw new Error(`${path} changed in the same lines since it was read. Read it again.`);
-      merged = result.join('\n');
-    }
+      return result.join('\n');
+    };
     // The file's own encoding and line ends may take more.
-    await requireRoom(file, 2 * Buffer.byteLength(merged));
-    await this.files.write(file, merged);
+    await requireRoom(file, 2 * Buffer.byteLength(text));
+    await this.files.write(file, text, onto);
     this.seen.set(file, text);
   }
 

@@ -1,18 +1,30 @@
 // Tells a document that is saved for an agent from one that the user saves.
 import type * as vscode from 'vscode';
 
-type Listener = (document: vscode.TextDocument) => Promise<void>;
+/** What an agent's edit made of a document's text. */
+export interface Rewrite {
+  from: string;
+  to: string;
+  wasDirty: boolean;
+}
+
+/** Called before the edit. What it gives is called once the document is saved. */
+type Witness = (document: vscode.TextDocument) => Promise<((rewrite: Rewrite) => Promise<void>) | undefined>;
 
 const writing = new Set<string>();
-let beforeAgentWrite: Listener | undefined;
+let witness: Witness | undefined;
 
-/** Runs `write`, which edits and saves the document, or creates the file, on an agent's behalf. */
-export async function asAgent<T>(target: vscode.TextDocument | vscode.Uri, write: () => Promise<T>): Promise<T> {
-  if ('uri' in target) await beforeAgentWrite?.(target);
+/** Runs `write`, which edits and saves the document, or writes the file, on an agent's behalf. */
+export async function asAgent(
+  target: vscode.TextDocument | vscode.Uri,
+  write: () => Promise<Rewrite | void>,
+): Promise<void> {
   const key = ('uri' in target ? target.uri : target).toString();
   writing.add(key);
   try {
-    return await write();
+    const afterwards = 'uri' in target ? await witness?.(target) : undefined;
+    const rewrite = await write();
+    if (rewrite) await afterwards?.(rewrite);
   } finally {
     writing.delete(key);
   }
@@ -22,6 +34,6 @@ export function isAgentWriting(uri: vscode.Uri): boolean {
   return writing.has(uri.toString());
 }
 
-export function onBeforeAgentWrite(listener: Listener): void {
-  beforeAgentWrite = listener;
+export function witnessAgentWrites(listener: Witness): void {
+  witness = listener;
 }

@@ -70,7 +70,9 @@ export class Changes {
     const done = await this.checkpoints.decisions.redo(ticket, await deskFor('Redo'));
     if (done?.skipped.length === 0)
       this.recent.undos = this.recent.undos.filter(({ undoId }) => undoId !== ticket.undoId);
-    if (done) await openConflicts(done);
+    if (!done) return null;
+    this.recent.passOver(ticket.selections, false);
+    await openConflicts(done);
     return done;
   }
 

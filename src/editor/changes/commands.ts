@@ -1,16 +1,14 @@
-import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { Session } from '../../agents/session/session.ts';
 import { loadChangeSet } from '../../jobs/checkpoints/change-set.ts';
-import type { Done, UndoTicket } from '../../jobs/checkpoints/decisions.ts';
 import type { Selection } from '../../jobs/checkpoints/steps.ts';
 import { changeSetsIn } from '../../jobs/checkpoints/thread-changes.ts';
 import { Inapplicable } from '../../model/failure.ts';
 import { count } from '../../model/format.ts';
 import type { ChatAction } from '../../model/messages.ts';
-import { inNotification } from '../plain-text.ts';
 import type { Changes } from './changes.ts';
 import { rangeOf } from './inline.ts';
+import { tellUndone } from './tell-undone.ts';
 
 const NONE_IN_FILE = 'No change in this file is waiting for Keep or Undo.';
 
@@ -46,7 +44,7 @@ export async function restoreBefore(changes: Changes, session: Session, at: numb
     return true;
   }
   const done = await changes.undo(selections, true);
-  if (done) offerRedo(`Undid the changes since that message in ${described(done)}.`, done);
+  if (done) tellUndone('the changes since that message', done);
   return done !== null;
 }
 
@@ -64,7 +62,9 @@ export async function undoLastTurn(changes: Changes, chat?: Session): Promise<vo
     turn.map(({ id }) => ({ id })),
     true,
   );
-  if (done) offerRedo(`Undid “${turn[0]!.title}” in ${described(done)}.`, done);
+  if (!done) return;
+  if (done.skipped.length > 0) changes.recent.passOver(turn, true);
+  tellUndone(`“${turn[0]!.title}”`, done);
 }
 
 export async function redoChanges(changes: Changes, undoId: unknown): Promise<void> {
@@ -109,7 +109,7 @@ export async function keepFileChanges(changes: Changes, target: unknown): Promis
 
 export async function undoFileChanges(changes: Changes, target: unknown): Promise<void> {
   const done = await changes.undo(await fileOf(changes, target));
-  if (done) offerRedo(`Undid the changes in ${described(done)}.`, done);
+  if (done) tellUndone('the changes', done);
 }
 
 export async function nextChange(changes: Changes): Promise<void> {
@@ -137,17 +137,4 @@ async function fileOf(changes: Changes, target: unknown): Promise<Selection[]> {
   const sets = uri ? await changes.hunks.setsOver(uri) : [];
   if (sets.length === 0) throw new Inapplicable(NONE_IN_FILE);
   return sets.map(({ set, path }) => ({ id: set.id, path }));
-}
-
-function described({ files, skipped }: Done): string {
-  const names = (list: string[]): string => (list.length === 1 ? basename(list[0]!) : `${list.length} files`);
-  return names(files) + (skipped.length > 0 ? `, and skipped ${names(skipped)}` : '');
-}
-
-function offerRedo(message: string, done: Done & UndoTicket): void {
-  if (done.files.length + done.skipped.length === 0)
-    void vscode.window.showInformationMessage('Nothing was left to undo: the files are as they were before.');
-  if (done.files.length === 0) return;
-  const redo = (): unknown => vscode.commands.executeCommand('parley.redoChanges', done.undoId);
-  void vscode.window.showInformationMessage(inNotification(message), 'Redo').then((choice) => choice && redo());
 }

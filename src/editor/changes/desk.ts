@@ -2,10 +2,11 @@
 import { join, posix } from 'node:path';
 import * as vscode from 'vscode';
 import { resolveLinks } from '../../agents/paths.ts';
-import type { Answer, Desk, Question } from '../../jobs/checkpoints/apply.ts';
+import { type Answer, type Desk, isOverlap, type Question } from '../../jobs/checkpoints/apply.ts';
 import { hunksBetween, splitLines } from '../../snapshots/lines.ts';
 import { relativeTo } from '../../snapshots/snapshot.ts';
 import { folderName } from '../folders.ts';
+import { isUnsaved } from '../unsaved.ts';
 
 type Verb = 'Undo' | 'Redo' | 'Apply';
 
@@ -13,6 +14,7 @@ const MAX_LISTED = 12;
 
 const REASONS: Record<Question['reason'], string> = {
   overlap: 'the same part has been edited since',
+  gone: 'it has been moved or deleted since',
   edited: 'you edited, moved or deleted it during the turn',
   otherTurn: 'another chat was at work at the same time',
   headMoved: 'there has been a commit or a checkout since the turn began',
@@ -35,12 +37,12 @@ export async function workspaceUri(file: string): Promise<vscode.Uri> {
 }
 
 /** The bytes that saving would write. */
-export async function bytesOf(document: vscode.TextDocument): Promise<Buffer> {
-  return Buffer.from(await vscode.workspace.encode(document.getText(), { encoding: document.encoding }));
+export async function bytesOf(document: vscode.TextDocument, text = document.getText()): Promise<Buffer> {
+  return Buffer.from(await vscode.workspace.encode(text, { encoding: document.encoding }));
 }
 
 export async function deskFor(verb: Verb): Promise<Desk> {
-  const dirty = vscode.workspace.textDocuments.filter(({ isDirty }) => isDirty);
+  const dirty = vscode.workspace.textDocuments.filter(isUnsaved);
   const documents = new Map(await Promise.all(dirty.map(async (each) => [await realFile(each.uri), each] as const)));
   const versions = new Map<string, number>();
   return {
@@ -73,7 +75,7 @@ function editTo(document: vscode.TextDocument, text: string): vscode.WorkspaceEd
 async function ask(verb: Verb, questions: Question[]): Promise<Answer | null> {
   if (verb === 'Apply' && questions.every(({ markable }) => markable)) return 'mark';
   const one = questions.length === 1;
-  const overlap = questions.some(({ reason }) => reason === 'overlap');
+  const overlap = questions.some(isOverlap);
   // The first is what Enter picks, so it loses nothing.
   const answers = new Map<string, Answer>();
   if (questions.some(({ markable }) => markable)) answers.set('Mark Conflicts', 'mark');

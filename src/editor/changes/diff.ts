@@ -32,8 +32,8 @@ async function rowsOf({ store, from, to }: Comparison, only?: string): Promise<R
     const { path } = change;
     const [file, current] = await Promise.all([workspaceUri(join(folder, path)), readState(folder, path)]);
     const live = current && !current.link && change.to?.bytes.equals(current.bytes);
-    const left = change.from ? storedUri({ folder, tree: from.tree, path }) : undefined;
-    const right = change.to ? storedUri({ folder, tree: to.tree, path }) : undefined;
+    const left = change.from ? storedUri(file, { folder, tree: from.tree, path }) : undefined;
+    const right = change.to ? storedUri(file, { folder, tree: to.tree, path }) : undefined;
     return [file, left, live ? file : right];
   });
 }

@@ -18,6 +18,8 @@ export interface Recent {
   jobId?: string;
   title: string;
   state: Mark;
+  /** Undone but for files that the user chose to skip. */
+  passed?: boolean;
 }
 
 export class RecentChanges {
@@ -49,7 +51,9 @@ export class RecentChanges {
   lastTurn(chatId?: string): Recent[] {
     const all = this.all();
     const own = chatId !== undefined && all.some((each) => each.chatId === chatId);
-    const inEffect = all.filter((each) => each.state !== 'undone' && (!own || (each.chatId ?? chatId) === chatId));
+    const inEffect = all.filter(
+      (each) => each.state !== 'undone' && !each.passed && (!own || (each.chatId ?? chatId) === chatId),
+    );
     return inEffect.filter(({ turn }) => turn === inEffect.at(-1)?.turn);
   }
 
@@ -62,6 +66,14 @@ export class RecentChanges {
     void this.store(
       SETS,
       this.all().map((each) => (each.id === id ? { ...each, state } : each)),
+    );
+  }
+
+  passOver(sets: { id: string }[], passed: boolean): void {
+    const ids = new Set(sets.map(({ id }) => id));
+    void this.store(
+      SETS,
+      this.all().map((each) => (ids.has(each.id) ? { ...each, passed } : each)),
     );
   }
 

@@ -1,5 +1,4 @@
 // Files in a snapshot, as a read-only file system. The editor decodes them as it would the file on disk.
-import { join } from 'node:path';
 import * as vscode from 'vscode';
 import type { Tree } from '../../snapshots/snapshot.ts';
 
@@ -11,8 +10,9 @@ interface Address {
   path: string;
 }
 
-export function storedUri(address: Address): vscode.Uri {
-  return vscode.Uri.file(join(address.folder, address.path)).with({ scheme: SCHEME, query: JSON.stringify(address) });
+/** `file` is how the editor knows it. Under another name, a diff would show it as renamed. */
+export function storedUri(file: vscode.Uri, address: Address): vscode.Uri {
+  return file.with({ scheme: SCHEME, query: JSON.stringify(address) });
 }
 
 export function storedFiles(storage: string): vscode.FileSystemProvider {

@@ -3,8 +3,9 @@ import { basename, dirname } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Checkpoints } from '../../jobs/checkpoints/checkpoints.ts';
-import { type FileState, readState } from '../../snapshots/files.ts';
-import { isAgentWriting, onBeforeAgentWrite } from './authorship.ts';
+import { type FileState, readState, sameState } from '../../snapshots/files.ts';
+import { isUnsaved } from '../unsaved.ts';
+import { isAgentWriting, witnessAgentWrites } from './authorship.ts';
 import { bytesOf, realFile } from './desk.ts';
 
 /** A save that fails is never reported. */
@@ -16,10 +17,11 @@ export function watchUserEdits(checkpoints: Checkpoints): vscode.Disposable {
   const look = async (uri: vscode.Uri): Promise<{ file: string; was: FileState | null } | null> => {
     const file = await realFile(uri);
     if (file === null || !checkpoints.watches(file)) return null;
-    return { file, was: await readState(dirname(file), basename(file)) };
+    return { file, was: await onDisk(file) };
   };
-  const noteText = async (document: vscode.TextDocument, file: string, was: FileState | null): Promise<void> =>
-    checkpoints.noteUserEdit(file, was, { mode: 0o644, ...was, link: false, bytes: await bytesOf(document) });
+  const note = (file: string, from: FileState | null, to: FileState | null): void => {
+    if (!sameState(from, to)) checkpoints.noteUserEdit(file, from, to);
+  };
 
   const willSave = async (document: vscode.TextDocument): Promise<void> => {
     saving.delete(document);
@@ -32,7 +34,10 @@ export function watchUserEdits(checkpoints: Checkpoints): vscode.Disposable {
   const didSave = async (document: vscode.TextDocument): Promise<void> => {
     const save = saving.get(document);
     saving.delete(document);
-    if (save) await noteText(document, save.file, save.was).finally(() => save.done());
+    if (!save) return;
+    // The agent may write to the disk at any time, so that is read only if the user has typed on.
+    const saved = isUnsaved(document) ? onDisk(save.file) : withText(save.was, document);
+    await saved.then((now) => note(save.file, save.was, now)).finally(() => save.done());
   };
   const created = async (uri: vscode.Uri): Promise<void> => {
     if (isAgentWriting(uri)) return;
@@ -47,11 +52,23 @@ export function watchUserEdits(checkpoints: Checkpoints): vscode.Disposable {
   const each = (uris: readonly vscode.Uri[], note: typeof moved): void => void Promise.allSettled(uris.map(note));
 
   // An agent's write saves the user's unsaved text along with its own.
-  onBeforeAgentWrite(async (document) => {
-    const seen = document.isDirty ? await look(document.uri) : null;
-    if (seen) await noteText(document, seen.file, seen.was);
+  const typedIn = new WeakSet<vscode.TextDocument>();
+  witnessAgentWrites(async (document) => {
+    typedIn.delete(document);
+    const seen = await look(document.uri);
+    if (!seen) return undefined;
+    const { file, was } = seen;
+    return async ({ from, to, wasDirty }) => {
+      if (wasDirty) note(file, was, await withText(was, document, from));
+      // With no key pressed meanwhile, what else has changed with the save is the formatting of the agent's text.
+      if (typedIn.has(document)) note(file, await withText(was, document, to), await onDisk(file));
+    };
   });
   return vscode.Disposable.from(
+    vscode.window.onDidChangeTextEditorSelection(
+      ({ kind, textEditor }) =>
+        kind === vscode.TextEditorSelectionChangeKind.Keyboard && typedIn.add(textEditor.document),
+    ),
     vscode.workspace.onWillSaveTextDocument((event) => event.waitUntil(willSave(event.document))),
     vscode.workspace.onDidSaveTextDocument(didSave),
     vscode.workspace.onDidSaveNotebookDocument(({ uri }) => each([uri], moved)),
@@ -64,4 +81,12 @@ export function watchUserEdits(checkpoints: Checkpoints): vscode.Disposable {
       ),
     ),
   );
+}
+
+function onDisk(file: string): Promise<FileState | null> {
+  return readState(dirname(file), basename(file));
+}
+
+async function withText(was: FileState | null, document: vscode.TextDocument, text?: string): Promise<FileState> {
+  return { mode: 0o644, ...was, link: false, bytes: await bytesOf(document, text) };
 }

@@ -6,6 +6,7 @@ import { CONTEXT_LIMITS } from '../../model/context/limits.ts';
 import { baseName } from '../../model/format.ts';
 import type { Attachment } from '../../model/thread.ts';
 import { editorFiles, openDocument } from '../editor-files.ts';
+import { isUnsaved } from '../unsaved.ts';
 import { textContent } from './sources.ts';
 
 /** The kinds of picture that every model takes. */
@@ -27,7 +28,7 @@ export async function fileAttachment(uri: vscode.Uri): Promise<Attachment> {
     return { id, label: uri.authority, icon: 'globe', content: { type: 'link', name: address, uri: address } };
   }
   const open = openDocument(uri);
-  if (open?.isDirty) return asText(open.getText());
+  if (open && isUnsaved(open)) return asText(open.getText());
   if (uri.scheme !== 'file') return asText((await vscode.workspace.openTextDocument(uri)).getText());
 
   const stat = await fs.stat(uri.fsPath).catch(() => undefined);

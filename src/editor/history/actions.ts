@@ -10,6 +10,7 @@ import { emptyThread, type Thread } from '../../model/thread.ts';
 import { toMarkdown } from '../../model/transcript.ts';
 import { storedChatSetup } from '../chat/chat-setup.ts';
 import { pastedFolder } from '../context/pasted.ts';
+import { writeForUser } from '../editor-files.ts';
 import { workspaceFolders } from '../folders.ts';
 import type { Parley } from '../parley.ts';
 import { inNotification, shorten } from '../plain-text.ts';
@@ -107,6 +108,6 @@ export async function exportPast(parley: Parley, past: Past): Promise<void> {
     filters: { Markdown: ['md'] },
   });
   if (!target) return;
-  await vscode.workspace.fs.writeFile(target, Buffer.from(toMarkdown(thread, agentName(parley, past.agent))));
+  await writeForUser(target, toMarkdown(thread, agentName(parley, past.agent)));
   await vscode.window.showTextDocument(target);
 }

@@ -7,6 +7,7 @@ import * as results from '../../jobs/rescue/result.ts';
 import { count } from '../../model/format.ts';
 import { showDiff } from '../changes/diff.ts';
 import { changesOf } from '../changes/register.ts';
+import { tellUndone } from '../changes/tell-undone.ts';
 import { reporting } from '../commands.ts';
 import { chooseJob, showJobTranscript, showReport } from '../jobs/actions.ts';
 import type { Parley } from '../parley.ts';
@@ -90,12 +91,7 @@ export async function undoRescue(parley: Parley, id: unknown): Promise<void> {
     changeSetsOf(parley, job).map((setId) => ({ id: setId })),
     true,
   );
-  if (!done) return;
-  if (done.files.length + done.skipped.length === 0) return tell(parley, 'Nothing of this rescue is left to undo.');
-  if (done.files.length === 0) return;
-  tell(parley, `Undid the rescue’s changes to ${count(done.files.length, 'file')}.`, {
-    Redo: () => changes.redo(done),
-  });
+  if (done) tellUndone('the rescue’s changes', done);
 }
 
 export async function openRescueCopy(parley: Parley, id: unknown): Promise<void> {

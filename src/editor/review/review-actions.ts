@@ -7,6 +7,7 @@ import { toMarkdown } from '../../model/review/markdown.ts';
 import { type Report, stands } from '../../model/review/report.ts';
 import { toSarif } from '../../model/review/sarif.ts';
 import { virtualUri } from '../documents.ts';
+import { writeForUser } from '../editor-files.ts';
 import type { Parley } from '../parley.ts';
 import { fix, showFinding } from './finding-actions.ts';
 import { currentFinding, type Mark } from './mark.ts';
@@ -69,7 +70,7 @@ export async function exportReviewAsSarif(parley: Parley, given: unknown): Promi
     title: 'Export Review as SARIF',
   });
   if (!file) return;
-  await vscode.workspace.fs.writeFile(file, Buffer.from(toSarif(report)));
+  await writeForUser(file, toSarif(report));
   vscode.window.setStatusBarMessage('The review was exported.', 5000);
 }
 

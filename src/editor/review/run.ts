@@ -18,6 +18,8 @@ import { jobsOf } from '../jobs/jobs.ts';
 import type { Parley } from '../parley.ts';
 import { agentFor } from '../settings.ts';
 import { requireTrust } from '../trust.ts';
+import { isUnsaved } from '../unsaved.ts';
+import { Renames } from './renames.ts';
 import { reviewsOf } from './reviews.ts';
 
 export const UNTRUSTED = 'A review starts an agent, which needs a trusted workspace.';
@@ -55,6 +57,7 @@ export async function review(parley: Parley, given: unknown, hooks: ReviewHooks 
     costlyTokens: settings().get('confirmAboveTokens'),
     confirmCost: async (estimate) => !hooks.signal?.aborted && confirmCost(estimate),
   };
+  using renames = new Renames();
   hooks.onProgress?.('Taking a snapshot');
   const target = options.target ?? { kind: 'working-tree' };
   const prepared = await prepareReview({ ...options, target, reviewers: reviewersFor(options, hooks) }, host);
@@ -77,7 +80,7 @@ export async function review(parley: Parley, given: unknown, hooks: ReviewHooks 
       report.interrupted = true;
     // A review that was called off before it found anything is not worth the place of the last one.
     if (report.status !== 'cancelled' || report.passes.some(({ failure }) => !failure)) {
-      await board.add({ report: structuredClone(report), options, renames: [] });
+      await board.add({ report: structuredClone(report), options, renames: renames.of(report, options.cwd) });
       const agent = prepared.members.find(({ name }) => name === failed?.agent)?.agent ?? data.agent;
       await job.save({ data: { options, agent, reportId: report.id } });
     }
@@ -139,7 +142,9 @@ async function decode(bytes: Uint8Array, file: string): Promise<string | undefin
 }
 
 function unsavedIn(folder: string): Promise<Unsaved[]> {
-  const dirty = vscode.workspace.textDocuments.filter(({ isDirty, uri }) => isDirty && uri.scheme === 'file');
+  const dirty = vscode.workspace.textDocuments.filter(
+    (document) => isUnsaved(document) && document.uri.scheme === 'file',
+  );
   return Promise.all(
     dirty.flatMap((document) => {
       const path = relativeTo(folder, document.uri.fsPath);

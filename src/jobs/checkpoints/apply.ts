@@ -24,7 +24,8 @@ export interface Step extends FileChange {
 export interface Question {
   folder: string;
   path: string;
-  reason: Doubt | 'overlap';
+  /** `gone` is an overlap with a file that is no longer there. */
+  reason: Doubt | 'overlap' | 'gone';
   /** The overlap can be written into the file between conflict markers. */
   markable: boolean;
 }
@@ -83,7 +84,7 @@ export async function planSteps<S extends Step>(steps: S[], desk: Desk, labels: 
   const answer = asked.length > 0 ? await desk.ask(asked) : 'overwrite';
   if (!answer) return null;
 
-  const overlaps = (target: Target<S>): boolean => questions.get(target)?.reason === 'overlap';
+  const overlaps = (target: Target<S>): boolean => isOverlap(questions.get(target));
   const isSkipped = (target: Target<S>): boolean => {
     const question = questions.get(target);
     return !!question && (answer === 'skip' || (answer === 'mark' && overlaps(target) && !question.markable));
@@ -144,12 +145,16 @@ function follow<S extends Step>(steps: [S, ...S[]], current: FileState | null, m
   return course;
 }
 
+export function isOverlap(question?: Question | null): boolean {
+  return question?.reason === 'overlap' || question?.reason === 'gone';
+}
+
 function questionFor<S extends Step>(target: Target<S>): Question | null {
   const { onDisk, inEditor } = coursesOf(target);
   const { path, overlaps, current, result } = inEditor ?? onDisk;
   const [{ folder }] = target.steps;
   if (overlaps.length > 0)
-    return { folder, path, reason: 'overlap', markable: overlaps.every(({ markable }) => markable) };
+    return { folder, path, reason: current ? 'overlap' : 'gone', markable: overlaps.every(({ markable }) => markable) };
   const reason = target.steps.find(({ doubt }) => doubt)?.doubt;
   return reason && !sameState(current, result) ? { folder, path, reason, markable: false } : null;
 }

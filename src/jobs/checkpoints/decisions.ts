@@ -4,7 +4,7 @@ import { EventEmitter } from 'node:events';
 import { join } from 'node:path';
 import { compare } from '../../snapshots/compare.ts';
 import { inBatches } from '../../snapshots/disk.ts';
-import type { FileState } from '../../snapshots/files.ts';
+import { type FileState, sameState } from '../../snapshots/files.ts';
 import { readChanges } from '../../snapshots/merge.ts';
 import { queue } from '../../snapshots/queue.ts';
 import type { Version } from '../../snapshots/snapshot.ts';
@@ -34,6 +34,8 @@ export interface UndoTicket {
 export interface Done extends Pick<Plan<Step>, 'marked' | 'skipped'> {
   /** The files that it dealt with, as absolute paths. */
   files: string[];
+  /** Those of them that it had to change. */
+  changed: string[];
 }
 
 interface Events {
@@ -120,13 +122,14 @@ export class Decisions extends EventEmitter<Events> {
 
   private async write(plan: Plan<Step>): Promise<Done> {
     await plan.write();
-    const files = new Set<string>();
+    const [files, changed] = [new Set<string>(), new Set<string>()];
     for (const { step, was, now } of plan.outcomes) {
       const file = join(step.folder, step.path);
       files.add(file);
+      if (!sameState(was, now)) changed.add(file);
       this.emit('wrote', file, was, now);
     }
-    return { files: [...files], marked: plan.marked, skipped: plan.skipped };
+    return { files: [...files], changed: [...changed], marked: plan.marked, skipped: plan.skipped };
   }
 
   private async carryOut(plan: Plan<Remarking>): Promise<Done> {
