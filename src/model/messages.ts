@@ -80,6 +80,8 @@ export type HostMessage =
   | { type: 'find' }
   /** The view answers `pong` at once, which tells the host that no word of typing is still on its way. */
   | { type: 'ping' }
+  /** Answers `send` at once. */
+  | { type: 'received' }
   | PaletteReply;
 
 export type ViewMessage =

@@ -15,6 +15,8 @@ interface ChatMemory {
   draft?: string;
   /** Absent while the reader follows the end. */
   place?: Place;
+  /** A message that is being edited to run again. `time` tells it from a later one in its place. */
+  editing?: { at: number; time: number; text: string };
   folds?: Record<string, boolean>;
 }
 

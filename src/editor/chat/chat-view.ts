@@ -125,6 +125,7 @@ export class ChatView {
         this.focused = message.focused;
         return this.owner.focusChanged(this);
       default:
+        if (message.type === 'send') this.post({ type: 'received' });
         // The page's own messages, such as those for highlighting, have no handler among the actions.
         if (this.chat) this.owner.act(this.chat, message as ChatAction);
     }

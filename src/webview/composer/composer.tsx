@@ -5,11 +5,11 @@ import { isUnfinished } from '../../model/tool-state.ts';
 import { Icon, IconButton, isComposing } from '../controls.tsx';
 import { post } from '../host.ts';
 import { revision, state, thread } from '../replica.ts';
-import { following } from '../scroll/follow.ts';
 import { active, Completions, completeWith, completions } from './completions.tsx';
 import { caret, draft, setDraft, writeDraft } from './draft.ts';
 import { stepHistory } from './history.ts';
 import { ContextWarning, Footer, Pickers } from './settings.tsx';
+import { send } from './send.ts';
 import { acceptDrops, onPaste, refusal } from './transfer.ts';
 
 export function Composer(): VNode {
@@ -39,15 +39,6 @@ function inTurn(): boolean {
 const inBackground = computed(
   () => state.value.status === 'idle' && (revision.value, thread.entries.some(isUnfinished)),
 );
-
-function send(steer: boolean): void {
-  const text = draft.value;
-  if (text.trim() === '') return;
-  post(steer ? { type: 'send', text, steer } : { type: 'send', text });
-  writeDraft('');
-  refusal.value = '';
-  following.value = 'yes';
-}
 
 function DraftBox(): VNode {
   const box = useRef<HTMLTextAreaElement>(null);

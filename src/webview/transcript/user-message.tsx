@@ -4,16 +4,24 @@ import type { Attachment, UserEntry } from '../../model/thread.ts';
 import { CopyButton, Icon, IconButton, isComposing } from '../controls.tsx';
 import { post } from '../host.ts';
 import { Link } from '../markdown/link.tsx';
-import { state } from '../replica.ts';
+import { recall, remember } from '../memory.ts';
+import { chatId, state } from '../replica.ts';
 import { following } from '../scroll/follow.ts';
 import { proseHeight, textPages } from '../scroll/lines.ts';
 import { Paged } from '../scroll/paged.tsx';
 
 export function UserMessage({ at, entry }: { at: number; entry: UserEntry }): VNode {
-  const [editing, setEditing] = useState(false);
+  const [edited, setEdited] = useState(() => {
+    const { editing } = recall(chatId.peek());
+    return editing?.at === at && editing.time === entry.time ? editing.text : undefined;
+  });
+  const edit = (text?: string): void => {
+    setEdited(text);
+    remember(chatId.peek(), { editing: text === undefined ? undefined : { at, time: entry.time, text } });
+  };
   const { readOnly, status } = state.value;
   const canGoBack = !readOnly && !entry.steered && status === 'idle';
-  if (editing) return <Editor at={at} original={entry.text} canRun={canGoBack} close={() => setEditing(false)} />;
+  if (edited !== undefined) return <Editor at={at} text={edited} canRun={canGoBack} edit={edit} />;
   return (
     <div class="user" role="group" aria-label="Your message">
       {entry.steered && <div class="muted aside">Sent during the turn</div>}
@@ -24,7 +32,7 @@ export function UserMessage({ at, entry }: { at: number; entry: UserEntry }): VN
       </div>
       {entry.attachments.length > 0 && <div class="chips">{entry.attachments.map(renderAttachment)}</div>}
       <div class="actions">
-        {canGoBack && <IconButton icon="edit" label="Edit and Run Again" onClick={() => setEditing(true)} />}
+        {canGoBack && <IconButton icon="edit" label="Edit and Run Again" onClick={() => edit(entry.text)} />}
         {canGoBack && (
           <IconButton
             icon="discard"
@@ -50,21 +58,22 @@ function renderAttachment({ label, icon, content }: Attachment): VNode {
 
 interface EditorProps {
   at: number;
-  original: string;
+  text: string;
   canRun: boolean;
-  close: () => void;
+  /** With no text, closes it. */
+  edit: (text?: string) => void;
 }
 
-function Editor({ at, original, canRun, close }: EditorProps): VNode {
-  const [text, setText] = useState(original);
+function Editor({ at, text, canRun, edit }: EditorProps): VNode {
   const box = useRef<HTMLTextAreaElement>(null);
   useLayoutEffect(() => {
-    box.current?.focus();
-    box.current?.setSelectionRange(original.length, original.length);
+    // One that comes back with its page must not pull the user from elsewhere.
+    if (document.hasFocus()) box.current?.focus();
+    box.current?.setSelectionRange(text.length, text.length);
   }, []);
   const ready = canRun && text.trim() !== '';
   const leave = (): void => {
-    close();
+    edit();
     document.querySelector<HTMLElement>('.draft')?.focus();
   };
   const run = (): void => {
@@ -86,7 +95,7 @@ function Editor({ at, original, canRun, close }: EditorProps): VNode {
           ref={box}
           aria-label="Edited message"
           value={text}
-          onInput={(event) => setText(event.currentTarget.value)}
+          onInput={(event) => edit(event.currentTarget.value)}
           onKeyDown={onKeyDown}
         />
       </div>

@@ -100,6 +100,7 @@ class StandInHost {
     this.scroller = page.getByRole('region', { name: 'Conversation' });
     this.answers = {
       ready: () => this.snapshot(),
+      send: () => ({ type: 'received' }),
       earlier: ({ before }) => {
         const from = Math.max(0, before - WINDOW);
         return { type: 'earlier', from, entries: this.thread.entries.slice(from, before) };
