@@ -4,6 +4,8 @@ import { LIMITS } from './limits.ts';
 import type { Attachment, Entry, Thread } from './thread.ts';
 import { proseOf } from './tool-state.ts';
 
+const HANDOVER = 'handover';
+
 export function fenced(text: string, language = ''): string {
   let longest = 2;
   for (const [run] of text.matchAll(/`{3,}/g)) longest = Math.max(longest, run.length);
@@ -40,11 +42,15 @@ export function handover({ entries }: Thread, agentName: string, budget: number 
   ];
   const text = sections.filter(Boolean).join('\n\n');
   return {
-    id: 'handover',
+    id: HANDOVER,
     label: `Chat with ${agentName}`,
     icon: 'comment-discussion',
     content: { type: 'text', text },
   };
+}
+
+export function isHandover({ id }: Attachment): boolean {
+  return id === HANDOVER;
 }
 
 function describe(entry: Entry, agentName: string, inFull: boolean): string {

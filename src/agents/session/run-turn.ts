@@ -1,7 +1,7 @@
 import { FailureError, failureOf, isDeath, messageOf, type Failure } from '../../model/failure.ts';
 import type { Entry, Prompt, StopReason, Tokens } from '../../model/thread.ts';
 import { addTokens } from '../../model/totals.ts';
-import { handover } from '../../model/transcript.ts';
+import { handover, isHandover } from '../../model/transcript.ts';
 import type { Gate } from './gate.ts';
 import type { Session } from './session.ts';
 import type { SessionHook, TurnResult } from './setup.ts';
@@ -25,7 +25,7 @@ export async function runTurn(
 
   try {
     const conversation = await session.start();
-    const context = earlierConversation(session, turn.at);
+    const context = earlierConversation(session, turn.at, prompt);
     for (const hook of hooks) {
       signal.throwIfAborted();
       await hook.beforeTurn?.(session, { at: turn.at, signal, context });
@@ -65,12 +65,16 @@ export async function runTurn(
 }
 
 /** A new session under an old transcript knows nothing of it unless told. */
-function earlierConversation(session: Session, at: number): Prompt['attachments'] {
+function earlierConversation(session: Session, at: number, prompt: Prompt): Prompt['attachments'] {
   const { meta, entries } = session.thread;
   if (meta.sessionId) return [];
   const earlier = entries.slice(0, at);
   const has = (kind: Entry['kind']): boolean => earlier.some((entry) => entry.kind === kind);
-  if (!has('user') || !(has('message') || has('tool'))) return [];
+  if (!has('user') || !(has('message') || has('tool'))) {
+    // Another chat's transcript came with a message that was stopped before it could be sent.
+    const unsent = earlier.flatMap((entry) => (entry.kind === 'user' ? entry.attachments : [])).find(isHandover);
+    return unsent && !prompt.attachments.some(isHandover) ? [unsent] : [];
+  }
   session.notice('info', 'This is a new session', `${session.agentName} was given the transcript so far.`);
   return [handover({ meta, entries: earlier }, session.agentName)];
 }

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import path from 'node:path';
+import { handover } from '../../../src/model/transcript.ts';
 import { isAlive, until, untilGone } from '../../support/until.js';
 import { entriesOf, run, said, useSessions } from './harness.js';
 
@@ -236,6 +237,19 @@ describe('reopening a chat', () => {
     await session.startOver();
     await session.prompt('three');
     assert.match(agent.prompts().at(-1), /^three[^]*You said: one/);
+  });
+
+  it('hands over another chat’s transcript once, though the message that had it was stopped unsent', async () => {
+    const { agent, open } = setUp();
+    const [earlier, session] = [open(), open({ ownProcess: true })];
+    await earlier.prompt('the goal');
+    const stopped = session.prompt({ text: 'Continue', attachments: [handover(earlier.thread, 'Fake')] });
+    await Promise.all([session.stop(), stopped]);
+    for (const text of ['go on', 'more']) await session.prompt(text);
+    assert.deepEqual(
+      agent.prompts().map((prompt) => prompt.includes('# Goal')),
+      [false, true, false],
+    );
   });
 
   it('goes on by itself with an agent that cannot load', async () => {
