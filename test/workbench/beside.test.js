@@ -92,6 +92,37 @@ describe('working beside an agent', () => {
     await editor.notification('Found nothing to undo in new.txt.').waitFor();
   });
 
+  it('ends background work and takes back what it wrote, in place of the turn before', async () => {
+    await (
+      await startTurn([{ write: 'good.txt', content: 'x' }])
+    )();
+    const update = {
+      sessionUpdate: 'tool_call',
+      toolCallId: 'build',
+      title: 'Build',
+      kind: 'execute',
+      status: 'in_progress',
+    };
+    await (
+      await startTurn([{ update }], [{ after: [{ wait: 'later' }, { write: 'late.txt', content: 'x' }] }])
+    )();
+    editor.agent.release('later');
+    await until('the write', () => readText(editor.folder, 'late.txt'));
+    await Promise.all([editor.execute('parley.undoLastTurn'), editor.dialog('Undo Anyway')]);
+    assert.deepEqual([readText(editor.folder, 'late.txt'), readText(editor.folder, 'good.txt')], [undefined, 'x']);
+  });
+
+  it('keeps a message that is half edited while another view is in front', async () => {
+    await chat.frame.getByRole('button', { name: 'Edit and Run Again' }).last().press('Enter');
+    await chat.frame.getByLabel('Edited message').fill('Reworded');
+    await editor.execute('workbench.view.explorer');
+    await until('the page to go', () => chat.frame.isDetached());
+    await editor.execute('parley.openChat');
+    chat = await editor.chat();
+    assert.equal(await chat.frame.getByLabel('Edited message').inputValue(), 'Reworded');
+    await chat.frame.getByLabel('Edited message').press('Escape');
+  });
+
   it('does not list a chat that is exported during a turn', async () => {
     const finish = await startTurn([{ write: 'made.txt', content: 'x' }]);
     void editor.execute('parley.exportChat');

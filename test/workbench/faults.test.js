@@ -52,6 +52,8 @@ describe('faults in the editor', () => {
     const { pid } = editor;
     await editor.reload();
     await untilGone(pid);
+    await editor.openFile('a.txt');
+    await editor.page.locator('.codelens-decoration a', { hasText: 'Keep' }).waitFor();
     await editor.command('Parley: Undo Last Turn');
     await until('the undo', () => readText(editor.folder, 'a.txt') === 'mine\n');
     assert.equal(readText(editor.folder, 'good.txt'), 'good\n');

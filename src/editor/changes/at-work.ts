@@ -1,47 +1,46 @@
-// A task's or an API call's session is not stored, so its window notes it. What a reload cuts short can then be undone.
+// The chats and scripts that may be changing files. The next window lists at once what a reload or a crash cut short,
+// before later work can be mixed up with it. Jobs have a list of their own.
 import type * as vscode from 'vscode';
 import type { Session } from '../../agents/session/session.ts';
+import type { SessionSetup } from '../../agents/session/setup.ts';
 import type { Checkpoints } from '../../jobs/checkpoints/checkpoints.ts';
 
-const KEY = 'changes.v1.scripts';
+const KEY = 'changes.v1.atWork';
 
-interface Script {
-  id: string;
-  agent: string;
-  cwd: string;
-  title: string;
-}
+type Worker = Required<Pick<SessionSetup, 'id' | 'purpose' | 'agent' | 'cwd' | 'title'>>;
 
-export class OpenScripts {
+export class AtWork {
   /** Those of an earlier window. */
-  readonly cutShort: Script[];
+  readonly cutShort: Worker[];
 
   constructor(private readonly memory: vscode.Memento) {
     this.cutShort = this.all();
   }
 
-  note(session: Session): void {
-    const { id, agent, title, setup } = session;
-    if (this.all().some((script) => script.id === id)) return;
-    void this.memory.update(KEY, [...this.all(), { id, agent, title, cwd: setup.cwd }]);
-    session.once('closed', () => this.forget(id));
+  watch(session: Session): void {
+    const { id, agent, setup } = session;
+    let wasBusy = false;
+    const update = (): void => {
+      const isBusy = !session.closed && (session.inTurn || session.reducer.busy);
+      if (isBusy === wasBusy) return;
+      wasBusy = isBusy;
+      this.store(id, isBusy ? { id, agent, title: session.title, purpose: setup.purpose, cwd: setup.cwd } : undefined);
+    };
+    session.on('state', update).on('backgroundEnded', update).on('closed', update);
   }
 
   async catchUp(checkpoints: Checkpoints): Promise<void> {
-    for (const script of this.cutShort.splice(0)) {
-      if (await checkpoints.catchUpOn({ purpose: 'api', ...script })) this.forget(script.id);
-      else this.cutShort.push(script);
+    for (const worker of this.cutShort.splice(0)) {
+      if (await checkpoints.catchUp(worker)) this.store(worker.id, undefined);
+      else this.cutShort.push(worker);
     }
   }
 
-  private all(): Script[] {
-    return this.memory.get<Script[]>(KEY, []);
+  private all(): Worker[] {
+    return this.memory.get<Worker[]>(KEY, []);
   }
 
-  private forget(id: string): void {
-    void this.memory.update(
-      KEY,
-      this.all().filter((script) => script.id !== id),
-    );
+  private store(id: string, worker: Worker | undefined): void {
+    void this.memory.update(KEY, [...this.all().filter((other) => other.id !== id), ...(worker ? [worker] : [])]);
   }
 }

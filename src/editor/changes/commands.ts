@@ -28,7 +28,7 @@ export async function onChatAction(
 
 /** Undoes the chat's turns from the message at `at` on. False if the user cancels. */
 export async function restoreBefore(changes: Changes, session: Session, at: number): Promise<boolean> {
-  if (session.inTurn) await session.stop();
+  await changes.checkpoints.halt(session);
   const since = changeSetsIn(session.thread).filter((listed) => listed.at > at && !listed.undone);
   const sets = await Promise.all(
     since.map(({ id }) => loadChangeSet(changes.checkpoints.storage, id).catch(() => null)),
@@ -55,7 +55,9 @@ export async function showChanges(changes: Changes, chat?: Session): Promise<voi
 }
 
 export async function undoLastTurn(changes: Changes, chat?: Session): Promise<void> {
-  if (chat?.inTurn) await chat.stop();
+  const job = !chat?.inTurn && changes.checkpoints.busyJob;
+  if (job) throw new Inapplicable(`“${job.title}” is still at work. Cancel it first, or undo a turn from its chat.`);
+  if (chat) await changes.checkpoints.halt(chat);
   const turn = changes.recent.lastTurn(chat?.id);
   if (turn.length === 0) throw new Inapplicable('There is no turn to undo.');
   const done = await changes.undo(

@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
 import { changeSetsIn, worksInUserTree } from '../../jobs/checkpoints/thread-changes.ts';
 import { messageOf } from '../../model/failure.ts';
+import { queue } from '../../snapshots/queue.ts';
 import { command } from '../commands.ts';
 import type { Parley } from '../parley.ts';
+import { AtWork } from './at-work.ts';
 import type { Changes } from './changes.ts';
-import { OpenScripts } from './open-scripts.ts';
 import { RecentChanges } from './recent.ts';
 import { SCHEME, storedFiles } from './stored-files.ts';
 
@@ -41,22 +42,23 @@ export function registerChanges(parley: Parley): void {
   const commands = (): Promise<typeof import('./commands.ts')> => import('./commands.ts');
   const logFailure = (error: unknown): void => log.warn(`Checkpoints: ${messageOf(error)}`);
 
-  const scripts = new OpenScripts(context.workspaceState);
-  const catchUp = async (): Promise<void> => {
-    const { checkpoints } = await changes();
-    await scripts.catchUp(checkpoints);
-    await checkpoints.catchUp();
-  };
+  const atWork = new AtWork(context.workspaceState);
+  const inOrder = queue();
+  const catchUp = (): Promise<void> =>
+    inOrder(async () => {
+      if (atWork.cutShort.length === 0) return;
+      await chats.restore();
+      await atWork.catchUp((await changes()).checkpoints);
+    });
 
   sessions.hooks.push({
-    async beforeTurn(session, turn) {
-      if (session.setup.purpose === 'api' && worksInUserTree(session)) scripts.note(session);
-      await (await changes()).checkpoints.beforeTurn(session, turn);
-    },
+    beforeTurn: async (session, turn) => (await changes()).checkpoints.beforeTurn(session, turn),
     afterTurn: async (session) => (await changes()).checkpoints.afterTurn(session),
   });
   sessions.on('opened', (session) => {
-    if (!worksInUserTree(session) || !vscode.workspace.isTrusted) return;
+    if (!worksInUserTree(session)) return;
+    if (session.setup.purpose !== 'job') atWork.watch(session);
+    if (!vscode.workspace.isTrusted) return;
     changes()
       .then(({ checkpoints }) => checkpoints.prepare(session))
       .catch(logFailure);
@@ -66,7 +68,8 @@ export function registerChanges(parley: Parley): void {
     vscode.commands.executeCommand('setContext', 'parley.changeTags', recent.tags().join(' '));
   context.subscriptions.push(recent.onDidChange(publish));
   publish();
-  if (recent.open().length + scripts.cutShort.length > 0) catchUp().catch(logFailure);
+  if (recent.open().length > 0) changes().catch(logFailure);
+  catchUp().catch(logFailure);
 
   chats.onAction('changes', async (chat, action) =>
     (await commands()).onChatAction(await changes(), chat.session, action),
@@ -86,8 +89,7 @@ export function registerChanges(parley: Parley): void {
   });
   for (const name of ['showChanges', 'undoLastTurn', 'keepAllChanges'] as const) {
     command(parley, `parley.${name}`, async () => {
-      // The last turn may be one that a reload cut short, in a chat that has not been shown since.
-      await chats.restore();
+      // The last window may have been still closing when this one started.
       await catchUp();
       await (await commands())[name](await changes(), chats.current?.session);
     });

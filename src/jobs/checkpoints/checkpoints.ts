@@ -43,18 +43,13 @@ export class Checkpoints
     for (const dir of [recordsDir(this.storage), runningDir(this.storage)]) await removeOlder(dir, LIMITS.maxAge);
   }
 
-  /** Settles once the open sessions have listed what a reload or a crash cut short. */
-  async catchUp(): Promise<void> {
-    const idle = this.sessions.all().filter(({ inTurn }) => !inTurn);
-    await Promise.all(idle.map(async (session) => this.recorderOf(session)?.catchUp()));
-  }
-
-  /** The same for a session that nothing will open again. False if its window is still at work. */
-  async catchUpOn(setup: SessionSetup & { id: string }): Promise<boolean> {
+  /** Lists what a reload or a crash cut short in a session, open or not. False if its window is still at work. */
+  async catchUp(setup: SessionSetup & { id: string }): Promise<boolean> {
     if (!(await leftBehind(this.storage, setup.id))) return false;
-    const session = this.sessions.open(setup);
+    const open = this.sessions.find(setup.id);
+    const session = open ?? this.sessions.open(setup);
     await this.recorderOf(session)?.catchUp();
-    await session.close();
+    if (!open) await session.close();
     return true;
   }
 
@@ -64,6 +59,19 @@ export class Checkpoints
 
   async afterTurn(session: Session): Promise<void> {
     await this.recorders.get(session)?.endTurn();
+  }
+
+  /** Ends the session's turn and its background work, and lists what they changed. */
+  async halt(session: Session): Promise<void> {
+    if (session.inTurn) await session.stop();
+    // In a turn, Stop spares what has gone to the background.
+    if (session.reducer.busy) await session.stop();
+    await this.recorders.get(session)?.listAll();
+  }
+
+  /** A job or a script that is changing the user's files now. */
+  get busyJob(): Session | undefined {
+    return [...this.recorders.keys()].find(({ inTurn, setup }) => inTurn && setup.purpose !== 'chat');
   }
 
   /** Keeps a thread's lists up to date, with what was decided while it was closed too. */

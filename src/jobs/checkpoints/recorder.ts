@@ -88,6 +88,11 @@ export class Recorder {
     return this.inOrder(() => this.endSpans());
   }
 
+  /** Settles once all that the agent has done so far is listed. */
+  async listAll(): Promise<void> {
+    await this.inOrder(async () => this.active && this.endSpans());
+  }
+
   async canRestore(file: string): Promise<boolean> {
     for (const { store, before } of this.spans) {
       // A file that was ignored when the turn began is not in its checkpoint, whatever the rules say now.

@@ -113,7 +113,7 @@ describe('checkpoints around turns', () => {
     checkpoints.on('listed', tell);
     for (const thread of [stored, session.thread]) {
       const again = open(dir, { id: session.id, thread });
-      await checkpoints.catchUp();
+      await checkpoints.catchUp(again.setup);
       assert.deepEqual(listedIn(again), [['added cut']]);
       await again.close();
     }
