@@ -1,7 +1,5 @@
 // A tab outlives an extension host that has crashed, and is not told. Its messages must not vanish.
 import { post, receive } from '../host.ts';
-import { remember } from '../memory.ts';
-import { chatId } from '../replica.ts';
 import { following } from '../scroll/follow.ts';
 import { draft, writeDraft } from './draft.ts';
 import { refusal } from './transfer.ts';
@@ -23,8 +21,7 @@ export function send(steer: boolean): void {
     timer: setTimeout(() => {
       message.wasGivenBack = true;
       writeDraft(text + draft.value);
-      remember(chatId.value, { draft: draft.value });
-      refusal.value = 'Parley does not answer. If that lasts, reload the window; your text is kept.';
+      refusal.value = 'Parley does not answer. If that lasts, copy your text and reload the window.';
     }, PATIENCE_MS),
   };
   awaited.push(message);

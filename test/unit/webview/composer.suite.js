@@ -23,16 +23,14 @@ export function composerSuite() {
     assert.equal(await host.box.inputValue(), '/re', 'no completion is chosen');
   });
 
-  it('gives a message back while the host does not answer, and keeps it through a reload', async () => {
+  it('gives a message back while the host does not answer, and takes it again if that was only slow', async () => {
     const host = await openPage([], { answers: { send: () => undefined } });
     await host.box.fill('unheard');
     await host.box.press('Enter');
     await host.page.getByText('Parley does not answer').waitFor();
     assert.equal(await host.box.inputValue(), 'unheard');
-    await host.expect({ type: 'draft', chatId: 'one', text: 'unheard' });
-    host.draft = '';
-    await host.reload();
-    assert.equal(await host.box.inputValue(), 'unheard');
+    await host.post({ type: 'received' });
+    assert.equal(await host.box.inputValue(), '');
   });
 
   it('queues, steers and stops during a turn', async () => {
