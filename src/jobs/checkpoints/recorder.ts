@@ -163,8 +163,7 @@ export class Recorder {
     try {
       const [after, shared] = await Promise.all([capture(span.store), sharedWithWindow(storage, span)]);
       span.shared ||= shared;
-      const set = await span.end(after);
-      if (set) {
+      for (const set of await span.end(after)) {
         await saveChangeSet(storage, set);
         this.show(set);
       }

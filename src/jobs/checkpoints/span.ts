@@ -2,10 +2,11 @@
 import { randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
 import { changesBetween, compare } from '../../snapshots/compare.ts';
+import { versionWith } from '../../snapshots/merge.ts';
 import { isGitDirectory, isUnder, leftOutReason, type Snapshot, type Version } from '../../snapshots/snapshot.ts';
 import type { Store } from '../../snapshots/store.ts';
 import { differences, editTree } from '../../snapshots/trees.ts';
-import { type ChangeSet, type Doubt, tracked } from './change-set.ts';
+import { type ChangeSet, type Doubt, tracked, type TrackedFile } from './change-set.ts';
 import { UserEdits } from './user-edits.ts';
 
 export class Span {
@@ -32,8 +33,11 @@ export class Span {
     userEdits.during = null;
   }
 
-  /** The agent's part of what changed, or null if it has none. */
-  async end(after: Snapshot): Promise<ChangeSet | null> {
+  /**
+   * The agent's part of what changed, oldest first. That is one change set, unless it wrote over a save that built on
+   * its own lines: then a second one leads back to that save.
+   */
+  async end(after: Snapshot): Promise<ChangeSet[]> {
     const { store } = this;
     await this.userEdits.noted;
     const all = await changesBetween(store, this.before, after);
@@ -43,28 +47,32 @@ export class Span {
     const saved = this.userEdits.paths.filter((path) => isSeen(path) && !isUnder(path, this.userEdits.moved));
     this.changed = new Set([...all.map(({ path }) => path), ...saved]);
     const own = new Set([...this.changed].filter((path) => !this.belongsToRival(path)));
-    const { version, entangled } = await this.userEdits.carryOnto(this.before, after, own);
+    const { version, entangled, overwritten } = await this.userEdits.carryOnto(this.before, after, own);
     // What is not the agent's is made the same on both sides.
     const foreign = (await differences(store, version.tree, after.tree)).filter(({ path }) => !own.has(path));
     const tree = await editTree(store, version.tree, foreign);
-    const changes =
-      tree === this.before.tree && own.size === this.changed.size ? all : await compare(store, tree, after.tree);
-    const files = changes.map((each) =>
-      tracked(each, entangled.has(each.path) ? 'edited' : this.doubtAbout(each.path, after)),
-    );
-    this.rivals.clear();
-    if (changes.length === 0) return null;
-
-    return {
+    const midway = await versionWith(store, after, overwritten);
+    const isAll = tree === this.before.tree && own.size === this.changed.size && overwritten.size === 0;
+    const setOf = (from: Version, to: Version, files: TrackedFile[]): ChangeSet => ({
       id: randomUUID(),
       folder: store.folder,
       prompt: this.prompt,
-      before: narrowed({ ...version, tree }, own),
-      after: narrowed(after, own),
+      before: narrowed(from, own),
+      after: narrowed(to, own),
       head: after.head,
       files,
       undos: [],
-    };
+    });
+    const first = (isAll ? all : await compare(store, tree, midway.tree)).map((each) =>
+      tracked(each, entangled.has(each.path) ? 'edited' : this.doubtAbout(each.path, after)),
+    );
+    const second = (await compare(store, midway.tree, after.tree)).map((each) =>
+      tracked(each, this.doubtAbout(each.path, after)),
+    );
+    this.rivals.clear();
+    return [setOf({ ...version, tree }, midway, first), setOf(midway, after, second)].filter(
+      ({ files }) => files.length > 0,
+    );
   }
 
   private belongsToRival(path: string): boolean {

@@ -43,28 +43,33 @@ export class UserEdits {
    * Takes the edits to these paths out of the difference between two checkpoints, by carrying them onto the first.
    * One that the agent has wiped out thereby becomes a change of the agent's, and can be brought back.
    * `entangled` are the files where an edit builds on the agent's lines, and that part cannot be carried.
+   * `overwritten` has the last save of those where the agent has then written over it.
    */
   async carryOnto(
     before: Snapshot,
     after: Snapshot,
     among: Set<string>,
-  ): Promise<{ version: Version; entangled: Set<string> }> {
+  ): Promise<{ version: Version; entangled: Set<string>; overwritten: Map<string, State> }> {
     const paths = this.paths.filter((path) => among.has(path));
     const [first, second] = await Promise.all([this.statesIn(before, paths), this.statesIn(after, paths)]);
     const states = new Map<string, State>();
     const entangled = new Set<string>();
+    const overwritten = new Map<string, State>();
     for (const path of paths) {
       let state = first.get(path) ?? null;
-      for (const { from, to } of between(this.edits.get(path)!, state, second.get(path) ?? null)) {
+      const last = second.get(path) ?? null;
+      for (const edit of between(this.edits.get(path)!, state, last)) {
         // This way round, an overlap keeps the lines from before the agent.
-        const { result, conflict } = mergeFile({ from, to: state }, to);
-        if (conflict) entangled.add(path);
+        const { result, conflict } = mergeFile({ from: edit.from, to: state }, edit.to);
         state = result;
+        if (!conflict) continue;
+        entangled.add(path);
+        if (!sameState(mergeFile(edit, last).result, last)) overwritten.set(path, edit.to);
       }
       states.set(path, state);
     }
     this.edits.clear();
-    return { version: await versionWith(this.store, before, states), entangled };
+    return { version: await versionWith(this.store, before, states), entangled, overwritten };
   }
 
   private async statesIn(version: Version, paths: string[]): Promise<Map<string, State>> {

@@ -33,13 +33,9 @@ async function folderWith(files, dir = gitRepository(files)) {
       edits.during = 'second';
       const after = await capture(store);
       await meanwhile?.();
-      const set = await span.end(after);
-      const undone = async ({ path, doubt }) => [
-        path,
-        (await readFile(store, set.before.tree, path))?.toString(),
-        doubt,
-      ];
-      return Promise.all(set?.files.map(undone) ?? []);
+      const undone = ({ before, files }) =>
+        files.map(async ({ path, doubt }) => [path, (await readFile(store, before.tree, path))?.toString(), doubt]);
+      return Promise.all((await span.end(after)).flatMap(undone));
     },
   };
 }
@@ -73,6 +69,18 @@ describe('a save during a turn', () => {
     await user('a', lines({ 1: 'agent, mended' }));
     await user('a', lines({ 1: 'agent, mended', 6: 'mine' }));
     assert.deepEqual(await end(), [['a', lines({ 6: 'mine' }), 'edited']]);
+  });
+
+  it('gets a step of its own if it builds on the agent’s lines and the agent writes over it', async () => {
+    const { user, agent, begin, end } = await folderWith({ a: lines() });
+    await begin();
+    agent('new', lines());
+    await user('new', lines({ 6: 'mine' }));
+    agent('new', lines({ 1: 'agent' }));
+    assert.deepEqual(await end(), [
+      ['new', undefined, 'edited'],
+      ['new', lines({ 6: 'mine' }), undefined],
+    ]);
   });
 
   it('is never the agent’s, whichever of them each checkpoint happens to see', async () => {

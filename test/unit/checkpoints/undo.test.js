@@ -28,7 +28,7 @@ async function turn(dir, act) {
     span.userEdits.note(path, was, await readState(dir, path));
   };
   await (typeof act === 'function' ? act(save) : writeFiles(dir, act));
-  const set = await span.end(await capture(store));
+  const [set] = await span.end(await capture(store));
   if (set) await saveChangeSet(storage, set);
   return set?.id;
 }

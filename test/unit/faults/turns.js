@@ -9,7 +9,7 @@ export async function turnThatWrites(storage, dir, files) {
   const store = await openStore(storage, dir);
   const span = new Span(store, await capture(store), 0, 'turn');
   writeFiles(dir, files);
-  const set = await span.end(await capture(store));
+  const [set] = await span.end(await capture(store));
   await saveChangeSet(storage, set);
   return set;
 }
