@@ -1,4 +1,5 @@
 // The package, activation, and opening the view.
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { until } from '../support/until.js';
 import { medians, processesUnder } from './clocks.js';
@@ -10,6 +11,11 @@ function activationMs() {
   const at = (name) => marks.find((mark) => mark.name === `code/extHost/${name}/parley.parley`)?.startTime;
   const span = (name) => at(`did${name}`) - at(`will${name}`);
   return span('LoadExtensionCode') + span('ActivateExtension');
+}
+
+/** The built-in JSON extension shares the extension host, and may start its server at any time. */
+function isEditorsOwn(pid) {
+  return spawnSync('ps', ['-o', 'args=', '-p', pid], { encoding: 'utf8' }).stdout.includes('json-language-features');
 }
 
 async function openView(editor) {
@@ -24,7 +30,7 @@ export async function measure() {
   const figures = await medians(3, () =>
     inWindow({}, async (editor) => {
       const activation = await until('activation', () => editor.evaluate(activationMs));
-      const children = processesUnder(editor.pid).length;
+      const children = processesUnder(editor.pid).filter((pid) => !isEditorsOwn(pid)).length;
       const first = await openView(editor);
       await until('the agent to start', () => editor.flood.received('session/new').length > 0);
       await editor.execute('workbench.action.closeSidebar');
