@@ -30,6 +30,11 @@ export function isInside(folder: string, file: string): boolean {
   return relative !== '..' && !relative.startsWith(`..${path.sep}`) && !path.isAbsolute(relative);
 }
 
+/** Where `file` is once `from` has become `to`. Undefined if that move does not take it along. */
+export function movedTo(file: string, from: string, to: string): string | undefined {
+  return isInside(from, file) ? path.join(to, path.relative(from, file)) : undefined;
+}
+
 /** The other folders of a workspace, if `cwd` is one of them. A session from elsewhere gets none. */
 export function foldersBeside(cwd: string, workspace: string[]): string[] {
   return workspace.includes(cwd) ? workspace.filter((folder) => folder !== cwd) : [];

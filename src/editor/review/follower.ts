@@ -1,7 +1,7 @@
 // Keeps marks on their code while files are edited, replaced on disk, renamed or deleted.
-import { dirname, join, relative } from 'node:path';
+import { dirname, join } from 'node:path';
 import * as vscode from 'vscode';
-import { isInside } from '../../agents/paths.ts';
+import { isInside, movedTo } from '../../agents/paths.ts';
 import type { StoredReview } from '../../jobs/review/shelf.ts';
 import { linesOf } from '../../model/review/lines.ts';
 import { sourceOf } from '../../model/review/report.ts';
@@ -114,7 +114,7 @@ export class Follower implements vscode.Disposable {
   private rename({ files }: vscode.FileRenameEvent): void {
     const moves = files.flatMap(({ oldUri, newUri }) =>
       this.pathsAt(oldUri).flatMap((path) => {
-        const now = join(newUri.fsPath, relative(oldUri.fsPath, path));
+        const now = movedTo(path, oldUri.fsPath, newUri.fsPath)!;
         return this.byPath.get(path)!.map((mark) => ({ mark, now }));
       }),
     );

@@ -1,7 +1,7 @@
 // What the user renames while a review runs, when its findings are not yet there to follow.
-import { join, relative } from 'node:path';
+import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { isInside } from '../../agents/paths.ts';
+import { movedTo } from '../../agents/paths.ts';
 import type { StoredReview } from '../../jobs/review/shelf.ts';
 import type { Report } from '../../model/review/report.ts';
 
@@ -13,8 +13,7 @@ export class Renames implements Disposable {
     const files = new Set(findings.flatMap(({ location }) => location?.file ?? []));
     return [...files].flatMap((file): StoredReview['renames'] => {
       let now = join(cwd, file);
-      for (const { oldUri, newUri } of this.moves)
-        if (isInside(oldUri.fsPath, now)) now = join(newUri.fsPath, relative(oldUri.fsPath, now));
+      for (const { oldUri, newUri } of this.moves) now = movedTo(now, oldUri.fsPath, newUri.fsPath) ?? now;
       return now === join(cwd, file) ? [] : [[file, now]];
     });
   }

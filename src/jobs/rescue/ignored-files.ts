@@ -3,7 +3,7 @@ import { constants } from 'node:fs';
 import { cp, lstat, mkdir, readlink, realpath, stat, symlink } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
-import { isInside } from '../../agents/paths.ts';
+import { isInside, movedTo } from '../../agents/paths.ts';
 import { ifPresent } from '../../snapshots/disk.ts';
 import { obstacleAbove } from '../../snapshots/files.ts';
 import { isUnder, leftOutReason, type Snapshot } from '../../snapshots/snapshot.ts';
@@ -43,8 +43,4 @@ export async function copyPaths(origin: string, copy: string, paths: string[], s
       filter,
     });
   }
-}
-
-function movedTo(file: string, from: string, to: string): string | undefined {
-  return isInside(from, file) ? join(to, relative(from, file)) : undefined;
 }
