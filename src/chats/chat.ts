@@ -66,9 +66,8 @@ export class Chat extends EventEmitter<Events> {
     return this.isEmpty && !this.hasUnsent && this.arriving.size === 0 && !this.session.thread.meta.title;
   }
 
-  /** Commands and subagents can outlive their turn. */
   get isWorking(): boolean {
-    return this.session.inTurn || this.session.reducer.busy;
+    return this.session.isWorking;
   }
 
   get attachments(): Attachment[] {

@@ -102,6 +102,11 @@ export class Session extends EventEmitter<Events> {
     return this.turn !== undefined;
   }
 
+  /** Commands and subagents can outlive their turn. */
+  get isWorking(): boolean {
+    return this.inTurn || this.reducer.busy;
+  }
+
   get quietSince(): number | null {
     return this.status === 'running' ? (this.turn?.quietSince ?? null) : null;
   }

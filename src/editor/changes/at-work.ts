@@ -21,7 +21,7 @@ export class AtWork {
     const { id, agent, setup } = session;
     let wasBusy = false;
     const update = (): void => {
-      const isBusy = !session.closed && (session.inTurn || session.reducer.busy);
+      const isBusy = !session.closed && session.isWorking;
       if (isBusy === wasBusy) return;
       wasBusy = isBusy;
       this.store(id, isBusy ? { id, agent, title: session.title, purpose: setup.purpose, cwd: setup.cwd } : undefined);
