@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
+import { foldersBeside } from '../agents/paths.ts';
 import { FailureError } from '../model/failure.ts';
 
 /** While a chat's tab or a transcript is in front, no text editor is active. */
@@ -22,7 +23,7 @@ export function currentFolders(): { cwd: string; folders: string[] } {
   const all = workspaceFolders();
   const cwd = (lastActive && vscode.workspace.getWorkspaceFolder(lastActive)?.uri.fsPath) ?? all[0];
   if (!cwd) throw new FailureError({ cause: 'config', title: 'This needs an open folder.', remedies: ['openFolder'] });
-  return { cwd, folders: all.filter((folder) => folder !== cwd) };
+  return { cwd, folders: foldersBeside(cwd, all) };
 }
 
 /** Only where there are several to tell apart. */

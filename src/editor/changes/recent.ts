@@ -63,18 +63,11 @@ export class RecentChanges {
   }
 
   update(id: string, state: Mark): void {
-    void this.store(
-      SETS,
-      this.all().map((each) => (each.id === id ? { ...each, state } : each)),
-    );
+    this.amend([{ id }], { state });
   }
 
   passOver(sets: { id: string }[], passed: boolean): void {
-    const ids = new Set(sets.map(({ id }) => id));
-    void this.store(
-      SETS,
-      this.all().map((each) => (ids.has(each.id) ? { ...each, passed } : each)),
-    );
+    this.amend(sets, { passed });
   }
 
   forget(id: string): void {
@@ -91,6 +84,14 @@ export class RecentChanges {
 
   set undos(tickets: UndoTicket[]) {
     void this.store(UNDOS, tickets.slice(-MAX_UNDOS));
+  }
+
+  private amend(sets: { id: string }[], fields: Partial<Recent>): void {
+    const ids = new Set(sets.map(({ id }) => id));
+    void this.store(
+      SETS,
+      this.all().map((each) => (ids.has(each.id) ? { ...each, ...fields } : each)),
+    );
   }
 
   private store(key: string, list: unknown[]): Thenable<void> {

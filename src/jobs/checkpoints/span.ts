@@ -1,9 +1,9 @@
 // The time between two checkpoints of a folder, with what is known of who wrote what in it.
 import { randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
-import { changesBetween, compare } from '../../snapshots/compare.ts';
+import { changesBetween, compare, seenByBoth } from '../../snapshots/compare.ts';
 import { versionWith } from '../../snapshots/merge.ts';
-import { isGitDirectory, isUnder, leftOutReason, type Snapshot, type Version } from '../../snapshots/snapshot.ts';
+import { isGitDirectory, isUnder, type Snapshot, type Version } from '../../snapshots/snapshot.ts';
 import type { Store } from '../../snapshots/store.ts';
 import { differences, editTree } from '../../snapshots/trees.ts';
 import { type ChangeSet, type Doubt, tracked, type TrackedFile } from './change-set.ts';
@@ -42,8 +42,8 @@ export class Span {
     await this.userEdits.noted;
     const all = await changesBetween(store, this.before, after);
     // A file that the user saved has changed, even if the agent has put it back as it was.
-    const isSeen = (path: string): boolean =>
-      !path.split('/').some(isGitDirectory) && !leftOutReason(this.before, path) && !leftOutReason(after, path);
+    const seen = seenByBoth(this.before, after);
+    const isSeen = (path: string): boolean => seen(path, false, false) && !path.split('/').some(isGitDirectory);
     const saved = this.userEdits.paths.filter((path) => isSeen(path) && !isUnder(path, this.userEdits.moved));
     this.changed = new Set([...all.map(({ path }) => path), ...saved]);
     const own = new Set([...this.changed].filter((path) => !this.belongsToRival(path)));
